@@ -1,0 +1,1 @@
+"""An agent written by hand. Read loop.py, tools.py and prompts.py."""

@@ -1,0 +1,36 @@
+"""The model and the limits, which both agents share."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Effort = Literal["low", "medium", "high"]
+
+# These models answer a request that sets an effort with a 400.
+WITHOUT_EFFORT = (
+    "claude-3",
+    "claude-haiku-4",
+    "claude-opus-4-0",
+    "claude-opus-4-1",
+    "claude-opus-4-2025",
+    "claude-sonnet-4-0",
+    "claude-sonnet-4-2025",
+    "claude-sonnet-4-5",
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str = "claude-sonnet-5-6"
+    max_turns: int = 20
+    max_tokens: int = 8192
+    request_seconds: float = 300
+    tool_seconds: float = 30
+    cost_usd: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_turns < 1:  # To the SDK, 0 would mean no limit at all.
+            raise ValueError("max_turns must be at least 1")
+
+    @property
+    def effort(self) -> Effort | None:
+        return None if self.model.startswith(WITHOUT_EFFORT) else "medium"

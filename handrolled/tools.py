@@ -1,0 +1,130 @@
+"""The four tools, which both agents share."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from handrolled import sandbox
+
+MAX_FILE_BYTES = 20_000_000
+
+
+def define(name: str, about: str, *required: str, **inputs: str) -> Any:
+    """Describe a tool to the model. Every input here is a string."""
+    properties = {
+        key: {"type": "string", "description": description}
+        for key, description in inputs.items()
+    }
+    schema = {
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+    return {"name": name, "description": about, "input_schema": schema}
+
+
+PATH = "A path relative to the workspace."
+TOOLS = [
+    define("read_file", "Read a text file.", "path", path=PATH),
+    define(
+        "write_file",
+        "Create or replace a text file.",
+        "path",
+        "content",
+        path=PATH,
+        content="The whole text of the file.",
+    ),
+    define("list_files", "List a folder, by default the top one.", path=PATH),
+    define(
+        "run_python",
+        "Run Python in the workspace, offline, and return what it prints.",
+        "code",
+        code="The program.",
+    ),
+]
+SCHEMAS = {tool["name"]: tool["input_schema"] for tool in TOOLS}
+
+
+class ToolError(Exception):
+    """A failure whose message is meant for the model."""
+
+
+class WorkspaceEscapeError(ToolError):
+    """A path leads out of the workspace."""
+
+
+class Workspace:
+    def __init__(self, root: str | Path, tool_seconds: float = 30) -> None:
+        self.root = Path(root).resolve(strict=True)
+        self.tool_seconds = tool_seconds
+
+    def execute(self, name: str, input: dict[str, Any]) -> tuple[str, bool]:
+        """Run a tool, and return (content, is_error). Never raises."""
+        try:
+            check(name, input)
+            content, is_error = getattr(self, name)(**input), False
+        except OSError as error:
+            content = f"{error.strerror or error}: {input.get('path', name)}"
+            is_error = True
+        except Exception as error:
+            content, is_error = str(error) or repr(error), True
+        # odd_bytes: a lone surrogate would make the next request invalid.
+        content = content.encode(errors="replace").decode()
+        return content if content.strip() else "(no output)", is_error
+
+    def resolve(self, path: str) -> Path:
+        # workspace_escape: follow `..` and links first, then compare parts.
+        target = Path(os.path.realpath(self.root / path))
+        if not target.is_relative_to(self.root):
+            raise WorkspaceEscapeError(f"{path} is outside the workspace.")
+        # A link that loops is left unresolved, and a pipe would block for ever.
+        if target != Path(os.path.realpath(target)) or target.is_fifo():
+            raise ToolError(f"{path} is not an ordinary file or folder.")
+        return target
+
+    def read_file(self, path: str) -> str:
+        target = self.resolve(path)
+        if target.stat().st_size > MAX_FILE_BYTES:
+            raise ToolError(f"{path} is too large to read. Use run_python.")
+        return target.read_text(encoding="utf-8-sig", errors="replace")
+
+    def write_file(self, path: str, content: str) -> str:
+        target, data = self.resolve(path), content.encode()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(data)
+        return f"Wrote {len(data)} bytes to {path}."
+
+    def list_files(self, path: str = ".") -> str:
+        with os.scandir(self.resolve(path)) as entries:
+            names = [
+                entry.name + ("/" * entry.is_dir(follow_symlinks=False))
+                for entry in entries
+            ]
+        return "\n".join(sorted(names))
+
+    def run_python(self, code: str) -> str:
+        # tool_timeout: the sandbox ends the code and all that it started.
+        ended = sandbox.run_python(code, self.root, self.tool_seconds)
+        output = ended.stdout + ended.stderr
+        if ended.stopped:
+            raise ToolError(f"{output}Stopped: the code {ended.stopped}.")
+        if ended.code:
+            raise ToolError(f"{output}Exit status {ended.code}.")
+        return output
+
+
+def check(name: str, input: dict[str, Any]) -> None:
+    # unknown_tool: tell the model what it can call instead.
+    if name not in SCHEMAS:
+        raise ToolError(f"No tool named {name}. Use {', '.join(SCHEMAS)}.")
+    # bad_arguments: say what is wrong, so that the next call can be right.
+    schema = SCHEMAS[name]
+    for key in schema["required"]:
+        if key not in input:
+            raise ToolError(f"{name} needs `{key}`.")
+    for key, value in input.items():
+        if key not in schema["properties"]:
+            raise ToolError(f"{name} takes no `{key}`.")
+        if not isinstance(value, str):
+            raise ToolError(f"`{key}` must be a string.")

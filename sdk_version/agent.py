@@ -1,0 +1,99 @@
+"""The research agent. The SDK runs the loop; this file only sets it up."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from claude_agent_sdk import (
+    ClaudeAgentOptions,
+    ClaudeSDKClient,
+    ClaudeSDKError,
+    SdkMcpTool,
+    create_sdk_mcp_server,
+)
+
+from handrolled import prompts
+from handrolled.loop import Result
+from handrolled.settings import Settings
+from handrolled.tools import TOOLS, Workspace
+from sdk_version.stock import with_stock_tools
+from sdk_version.transcript import PREFIX, Transcript
+
+
+def as_sdk_tool(spec: dict[str, Any], workspace: Workspace) -> SdkMcpTool[Any]:
+    async def handler(input: dict[str, Any]) -> dict[str, Any]:
+        text, is_error = await asyncio.to_thread(
+            workspace.execute, spec["name"], input
+        )
+        content = [{"type": "text", "text": text}]
+        return {"content": content, "is_error": is_error}
+
+    return SdkMcpTool(**spec, handler=handler)
+
+
+def options(workspace: Workspace, settings: Settings) -> ClaudeAgentOptions:
+    tools = [as_sdk_tool(spec, workspace) for spec in TOOLS]
+    server = create_sdk_mcp_server("workspace", tools=tools)
+    return ClaudeAgentOptions(
+        # The same model, prompt, tools and limits as the loop.
+        model=settings.model,
+        effort=settings.effort,
+        system_prompt=prompts.SYSTEM,
+        mcp_servers={"workspace": server},
+        allowed_tools=[PREFIX + tool.name for tool in tools],
+        cwd=workspace.root,
+        max_turns=settings.max_turns,  # turn_limit
+        max_budget_usd=settings.cost_usd,  # cost_limit
+        env={
+            "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(settings.max_tokens),
+            "API_TIMEOUT_MS": str(round(settings.request_seconds * 1000)),
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        },
+        # Nothing else: no built-in tools, settings files or @file mentions.
+        tools=[],
+        permission_mode="dontAsk",
+        setting_sources=[],
+        strict_mcp_config=True,
+        verbatim_prompts=True,
+        # What the transcript needs: stop reasons, and room for large results.
+        include_partial_messages=True,
+        max_buffer_size=2**28,
+    )
+
+
+class ResearchAgent:
+    """async with ResearchAgent(folder) as agent: await agent.ask("...")"""
+
+    def __init__(
+        self,
+        workspace: str | Path,
+        settings: Settings | None = None,
+        stock: bool = False,
+    ) -> None:
+        settings = settings or Settings()
+        tools = Workspace(workspace, settings.tool_seconds)
+        chosen = options(tools, settings)
+        # multi_turn: one client is one conversation.
+        self.client = ClaudeSDKClient(
+            with_stock_tools(chosen, tools) if stock else chosen
+        )
+        self.transcript = Transcript()
+
+    async def __aenter__(self) -> Self:
+        await self.client.connect()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.client.disconnect()
+
+    async def ask(self, prompt: str) -> Result:
+        self.transcript = Transcript(self.transcript.total)
+        try:
+            await self.client.query(prompt)
+            async for message in self.client.receive_response():
+                self.transcript.add(message)
+        except ClaudeSDKError as error:
+            result = self.transcript.result()
+            return replace(result, completed=False, error=str(error))
+        return self.transcript.result()
