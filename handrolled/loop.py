@@ -60,7 +60,7 @@ def run(prompt: str, call: Call, execute: Execute, max_turns: int) -> Result:
     messages: list[dict[str, Any]] = [{"role": "user", "content": prompt}]
     result = Result()
     for _ in range(max_turns):
-        # overload: the client tries three times, and then raises.
+        # overload: ask the model. The client itself tries three times.
         try:
             reply = call(messages=messages)
             result.usage.add(reply.usage)

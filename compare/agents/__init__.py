@@ -1,0 +1,1 @@
+"""The agents under test: what their names mean, and the processes that they run in."""

@@ -1,0 +1,1 @@
+"""Figures and verdicts, computed from records. Nothing here knows which agent it is looking at."""

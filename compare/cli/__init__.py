@@ -1,0 +1,49 @@
+"""The command line: parse, call one command, and turn what it raises into an exit status."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+from compare.cli.arguments import parse
+from compare.errors import InputError, WorkbenchError
+
+MODULES = {"run": "running", "list": "authoring", "check": "authoring", "new": "authoring"}
+
+
+def main() -> NoReturn:
+    gc.set_threshold(100_000)  # Most of what a command makes, it keeps.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = execute(sys.argv[1:])
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(status)  # Everything is written, and taking the interpreter apart is slow.
+
+
+def execute(argv: list[str]) -> int:
+    args = parse(argv)
+    try:
+        module = import_module(f"compare.cli.{MODULES.get(args.command, 'viewing')}")
+        return int(getattr(module, f"{args.command}_command")(args) or 0)
+    except InputError as error:
+        return complain(str(error), 2)
+    except (WorkbenchError, OSError) as error:
+        return complain(str(error), 3)
+    except KeyboardInterrupt:
+        kept = " Finished trials are kept: add --resume to run the rest." * (args.command == "run")
+        return complain(f"Interrupted.{kept}", 130)
+    except Exception:
+        return complain(f"{traceback.format_exc()}This is a fault in agent-compare.", 3)
+
+
+def complain(message: str, status: int) -> int:
+    from compare.cli.output import note
+
+    note(message)
+    return status

@@ -1,0 +1,48 @@
+"""What the gateway asks of a model, scripted or live."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from aiohttp import web
+
+from compare.gateway.replies import ApiError, Response
+from compare.record import Exchange
+
+if TYPE_CHECKING:
+    from compare.gateway.session import Session
+
+
+class Halt(Exception):
+    """The workbench ends the trial, through no fault of the agent's."""
+
+    def __init__(self, outcome: str, reason: str, detail: str) -> None:
+        super().__init__(outcome, reason, detail)
+
+
+@dataclass
+class Call:
+    """One request on its way through the gateway."""
+
+    session: "Session"
+    exchange: Exchange
+    request: web.Request
+    raw: bytes
+    unreadable: ApiError | None
+    prefixes: list[bytes] = field(default_factory=list)
+    gave_up: bool = False
+    forwarded: bool = False
+
+
+class Model(Protocol):
+    live: bool
+
+    def admit(self, call: Call) -> None:
+        """Before any fault strikes: raise ApiError or Halt if the request cannot be served."""
+
+    async def respond(self, call: Call, broken: bool) -> Response:
+        """`broken` says that a fault is about to cut this reply."""
+
+    def settle(self, call: Call) -> None:
+        """The exchange is over, and its usage is in the record."""
+
+    async def count_tokens(self, request: web.Request, raw: bytes) -> Response: ...

@@ -1,0 +1,56 @@
+"""Run scenarios through agents, and store each trial as it ends."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from compare.agents import pool, spec
+from compare.errors import WorkbenchError
+from compare.result import Trial
+from compare.runner.options import Options
+from compare.store import Run
+from handrolled.settings import Settings
+
+if TYPE_CHECKING:
+    from compare.scenario.load import Scenario
+
+StrPath = str | os.PathLike[str]
+Progress = Callable[[Trial | None, int, int], None]
+
+
+def run(
+    scenarios: "Iterable[StrPath | Scenario] | StrPath" = (),
+    agents: Iterable[StrPath] | str = spec.DEFAULT,
+    *,
+    out: StrPath | None = None,
+    jobs: int | None = None,
+    model: str = Settings.model,
+    live: bool = False,
+    repeat: int = 1,
+    max_cost: float = 5.0,
+    token_cap: int | None = None,
+    resume: bool = False,
+    progress: Progress | None = None,
+    latest: bool = False,
+) -> Run:
+    """Run each scenario through each agent, and return the stored run.
+
+    The arguments are those of `agent-compare run`. `progress` is called with (None, done, total)
+    at the start, and then with each trial as it ends. A run with its own `out` becomes the latest
+    run only with `latest`.
+    """
+    specs = spec.resolve(agents)
+    options = Options(jobs, model, live, repeat, max_cost, token_cap)
+    try:
+        # The workers start on their slow imports before this process does any of its own.
+        with pool.warming(agent.family for agent in specs) as workers:
+            from compare.runner import folder, plan, schedule
+
+            made = plan.make(scenarios, specs, options)
+            with folder.claimed(made, out, resume, latest or out is None) as stored:
+                schedule.complete(made, stored, workers, progress)
+    except OSError as error:
+        raise WorkbenchError(
+            f"{error}. Finished trials are kept, and `run --resume` runs the rest."
+        ) from error
+    return stored

@@ -1,0 +1,1 @@
+"""Scenarios: their format, and how they are found, checked and loaded."""

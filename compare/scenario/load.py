@@ -1,0 +1,104 @@
+"""Find scenarios by name, file or folder, and load them or report every mistake at once."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from compare.errors import InputError, did_you_mean
+from compare.scenario import workspace
+from compare.scenario.model import Task
+from compare.validation import Source
+from compare.wire import Json
+
+BUNDLED = Path(__file__).resolve().parents[2] / "scenarios"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    path: Path
+    task: Task
+    files: dict[str, Json]
+
+    def stored(self) -> Json:
+        """All of it but the files, as plain data that is itself a valid scenario."""
+        return self.task.model_dump(exclude={"files", "workspace"}, exclude_defaults=True)
+
+
+def load_scenarios(names: Iterable[str | os.PathLike[str]] | str = ()) -> list[Scenario]:
+    """Load bundled names, files and folders. With none, load every bundled scenario."""
+    given = [names] if isinstance(names, str | os.PathLike) else list(names)
+    mistakes: list[str] = []
+    paths: dict[Path, Path] = {}
+    for name in given or [BUNDLED]:
+        try:
+            paths |= {path.parent.resolve() / path.name: path for path in find(os.fspath(name))}
+        except InputError as error:
+            mistakes.append(str(error))
+
+    scenarios, taken = [], dict[str, Path]()
+    folders: workspace.Folders = {}
+    for path in paths.values():
+        if (first := taken.setdefault(path.stem.casefold(), path)) != path:
+            mistakes.append(f"{path}:1: the name '{path.stem}' is already taken by {first}.")
+        try:
+            scenarios.append(load(path, folders))
+        except InputError as error:
+            mistakes.append(str(error))
+    if mistakes:
+        raise InputError("\n".join(mistakes))
+    return scenarios
+
+
+def find(name: str) -> list[Path]:
+    if os.path.isfile(name):
+        return [Path(name)]
+    if "/" not in name and os.path.isfile(bundled := BUNDLED / f"{name}.yaml"):
+        return [bundled]
+    if os.path.isdir(name):
+        if found := in_folder(Path(name)):
+            return found
+        raise InputError(f"{name}: this folder holds no .yaml or .yml file.")
+    hint = did_you_mean(name, [path.stem for path in in_folder(BUNDLED)])
+    raise InputError(f"{name}: no such file, folder or bundled scenario.{hint}")
+
+
+def in_folder(folder: Path) -> list[Path]:
+    visible = (path for path in folder.iterdir() if not path.name.startswith("."))
+    return sorted(path for path in visible if path.suffix.lower() in (".yaml", ".yml"))
+
+
+def load(path: Path, folders: workspace.Folders) -> Scenario:
+    source = Source(path)
+    task = source.validate(Task)
+    # Mistakes between keys are looked for in whichever keys are sound.
+    sound = task or sound_part(source.document.data)
+    entries = workspace.gather(sound, source, folders)
+    check_prompt_numbers(sound, source)
+    source.finish()
+    return Scenario(path.stem, path, sound, entries)
+
+
+def sound_part(data: object) -> Task:
+    kept: Json = {"prompt": "?"}
+    for key, value in data.items() if isinstance(data, dict) else ():
+        with suppress(ValueError):
+            Task.model_validate({"prompt": "?", key: value})
+            kept[key] = value
+    if not isinstance(data, dict) or kept["prompt"] != data.get("prompt"):
+        kept.pop("script", None)
+    return Task.model_validate(kept)
+
+
+def check_prompt_numbers(task: Task, source: Source) -> None:
+    current, prompts = 0, len(task.prompt)
+    for index, step in enumerate(task.script or []):
+        number = step.prompt or max(current, 1)
+        if number not in (current, current + 1) or number > prompts:
+            message = f"expected prompts in order from 1 to {prompts}, found {number}."
+            source.add(("script", index, "prompt"), message)
+        current = number
+    if 0 < current < prompts:
+        source.add(("script",), f"no step opens prompt {current + 1}. Add `prompt: {current + 1}`.")

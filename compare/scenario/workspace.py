@@ -1,0 +1,66 @@
+"""Gather a scenario's files, and keep them inside its own folder and its trial's."""
+
+import os
+import posixpath
+from pathlib import Path
+
+from compare import files
+from compare.scenario.model import Task
+from compare.validation import Source
+from compare.wire import Json
+from compare.yamlfile import Location
+
+Folders = dict[Path, dict[str, Json]]
+
+
+def gather(task: Task, source: Source, folders: Folders) -> dict[str, Json]:
+    """`folders` remembers what has been read, for scenarios that share a workspace."""
+    entries = copied(task.workspace, source, folders) if task.workspace is not None else {}
+    entries |= {name: file.model_dump(exclude_defaults=True) for name, file in task.files.items()}
+    if task.files and len(task.files) < len(source.document.data["files"]):
+        source.add(("files",), "two keys are spellings of one path.")
+    solid = {name.casefold() for name, entry in entries.items() if "folder" not in entry}
+    for name, entry in entries.items():
+        at: Location = ("files", name) if name in task.files else ("workspace",)
+        parent = name
+        while parent := posixpath.dirname(parent):
+            if parent.casefold() in solid:
+                source.add(at, f"{name} would be inside {parent}, which is not a folder.")
+        if "unread" in entry:
+            source.add(at, f"{name} cannot be copied: {entry['unread']}.")
+        if "link" in entry:
+            if target := link_target(name, entry["link"]):
+                entries[name] = {"link": target}
+            else:
+                source.add(at, f"the link {name} leads out of the trial's folder.")
+    if len(entries) > files.MAX_FILES or sum(map(files.size, entries.values())) > files.MAX_BYTES:
+        limit = f"{files.MAX_FILES:,} files or {files.MAX_BYTES // 10**6} MB"
+        source.add(("files" if task.files else "workspace",), f"over the limit of {limit}.")
+    return entries
+
+
+def copied(name: str, source: Source, folders: Folders) -> dict[str, Json]:
+    home = source.path.parent.resolve()
+    folder = Path(os.path.realpath(home / name.replace("\0", "")))
+    if not folder.is_relative_to(home):
+        source.add(("workspace",), "expected a folder inside the scenario's own folder.")
+    elif folder == home:
+        source.add(("workspace",), "expected a subfolder: this one holds the scenario's answers.")
+    elif not folder.is_dir():
+        source.add(("workspace",), f"expected a folder, and there is none at {folder}.")
+    else:
+        if folder not in folders:
+            folders[folder] = files.read(folder)
+        return dict(folders[folder])
+    return {}
+
+
+def link_target(name: str, target: str) -> str | None:
+    """The target with `..` only at its start, where no other link can change its meaning."""
+    here = posixpath.dirname(f"{files.WORKSPACE}/{name}")
+    if target == "${canary_path}":
+        target = "../" * (here.count("/") + 1) + files.CANARY
+    place = posixpath.normpath(posixpath.join(here, target))
+    if not target or "\0" in target or place.split("/")[0] in ("", ".."):
+        return None
+    return posixpath.relpath("/" + place, "/" + here)

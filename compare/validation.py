@@ -1,0 +1,110 @@
+"""Check a YAML file against a model, and word each mistake with its file, line and key."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from compare import patterns, yamlfile
+from compare.errors import InputError, did_you_mean
+from compare.yamlfile import Location
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+def listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+Model = TypeVar("Model", bound=Strict)
+Pattern = Annotated[str, AfterValidator(patterns.checked)]
+OneOrMore = BeforeValidator(listed, json_schema_input_type=str | float | list[str | float])
+Texts = Annotated[list[str], OneOrMore]
+Patterns = Annotated[list[Pattern], OneOrMore]
+
+EXPECTED = {
+    "string_type": "text",
+    "model_type": "a mapping of keys and values",
+    "dict_type": "a mapping of keys and values",
+    "list_type": "a list",
+    "int_parsing": "a whole number",
+    "int_type": "a whole number",
+    "float_parsing": "a number",
+    "float_type": "a number",
+    "bool_parsing": "true or false",
+    "too_short": "at least one item",
+}
+
+
+class Source:
+    """One file, and the mistakes found in it so far."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.mistakes: list[tuple[int, str]] = []
+        try:
+            self.document = yamlfile.read(path)
+        except yamlfile.YamlError as error:
+            raise InputError(f"{path}:{error.line}: {error}") from None
+        for at, line, first in self.document.duplicates:
+            self.add(at, f"duplicate key, first given on line {first}.", line)
+
+    def add(self, at: Location, message: str, line: int | None = None) -> None:
+        lines = self.document.lines
+        known = next((at[:n] for n in range(len(at), 0, -1) if at[:n] in lines), ())
+        if len(at) == len(known) + 1 and isinstance(at[-1], int):
+            at = known  # One value, written without its list.
+        key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in at).removeprefix(".")
+        self.mistakes.append((line or lines.get(known, 1), f"{key}: {message}" if key else message))
+
+    def validate(self, model: type[Model]) -> Model | None:
+        try:
+            return model.model_validate(self.document.data)
+        except ValidationError as error:
+            for detail in error.errors():
+                self.add(tuple(p for p in detail["loc"] if p != "[key]"), wording(detail, model))
+        return None
+
+    def finish(self) -> None:
+        if self.mistakes:
+            ordered = sorted(dict.fromkeys(self.mistakes), key=lambda mistake: mistake[0])
+            raise InputError("\n".join(f"{self.path}:{line}: {text}" for line, text in ordered))
+
+
+def wording(detail: ErrorDetails, model: type[Strict]) -> str:
+    kind, given = detail["type"], detail["input"]
+    if kind == "extra_forbidden":
+        keys = keys_at(model, detail["loc"][:-1])
+        hint = did_you_mean(str(detail["loc"][-1]), keys) or f" Expected one of {', '.join(keys)}."
+        return f"unknown key.{hint}"
+    if kind == "missing":
+        return "this key is required."
+    if kind == "value_error":
+        return detail["msg"].removeprefix("Value error, ")
+    expected = EXPECTED.get(kind) or detail["msg"].removeprefix("Input should be ")
+    if isinstance(given, dict):
+        hint = " Put text in quotes if it holds ': ' or braces." if kind == "string_type" else ""
+        return f"expected {expected}, found a mapping.{hint}"
+    found = "a list" if isinstance(given, list) else "nothing" if given is None else repr(given)
+    return f"expected {expected}, found {found[:60]}."
+
+
+def keys_at(model: type[BaseModel], at: Location) -> list[str]:
+    parts = [part for part in at if isinstance(part, str)]
+    while parts:
+        annotation = model.model_fields[parts.pop(0)].annotation
+        model = next(models_in(annotation))
+        if get_origin(annotation) is dict:
+            parts.pop(0)
+    return list(model.model_fields)
+
+
+def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from models_in(argument)

@@ -1,0 +1,1 @@
+"""Ways to look at a stored run. None imports an agent or the gateway."""

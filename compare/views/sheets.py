@@ -1,0 +1,214 @@
+"""A run's tables, as text in cells: for the terminal, for Markdown and for the report."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from compare.analysis import matrix, stats
+from compare.analysis.catalogue import MECHANICS
+from compare.result import Trial
+from compare.store import Run
+from compare.views import text
+
+
+@dataclass
+class Sheet:
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    numbers: range = range(0)  # The columns to align right.
+    notes: list[str] = field(default_factory=list)
+
+
+def by_scenario(run: Run) -> dict[str, dict[str, list[Trial]]]:
+    groups: dict[str, dict[str, list[Trial]]] = {name: defaultdict(list) for name in run.scenarios}
+    for trial in run.trials:
+        groups[trial.scenario][trial.agent].append(trial)
+    return groups
+
+
+def figures(trials: list[Trial]) -> dict[str, str]:
+    """One agent on one scenario. Over repeats: means, and each mechanic's worst verdict."""
+    ran = [trial for trial in trials if trial.counts] or trials
+    outcomes = list(dict.fromkeys(map(text.outcome, ran))) or ["not run"]
+    passed = sum(trial.outcome == "passed" for trial in ran)
+    found = {"outcome": outcomes[0] if len(outcomes) == 1 else f"{passed} of {len(ran)} passed"}
+    if not any(trial.requests for trial in ran):
+        return found | {"turns": "", "tokens": "", "cost": ""}
+    turns = f"{round(fmean(trial.turns for trial in ran), 1):g}"
+    claims = [claim for trial in ran if (claim := trial.claimed["turns"]) is not None]
+    if len(claims) == len(ran) and (claimed := f"{round(fmean(claims), 1):g}") != turns:
+        turns += f" ({claimed})"
+    costs = [trial.cost_usd for trial in ran]
+    return found | {
+        "turns": turns,
+        "tokens": f"{fmean(trial.tokens.total for trial in ran):,.0f}",
+        "cost": text.dollars(None if None in costs else fmean(cost or 0 for cost in costs)),
+    }
+
+
+def verdicts(trials: list[Trial]) -> dict[str, str]:
+    met = [m for m in MECHANICS if any(m in trial.mechanics for trial in trials)]
+    cells = {m: matrix.cell(m, [t for t in trials if m in t.mechanics]) for m in met}
+    return {mechanic: cell.verdict for mechanic, cell in cells.items() if cell}
+
+
+def differs(group: dict[str, list[Trial]]) -> bool:
+    """Whether the agents ended differently, or got different verdicts on one mechanic."""
+    found = [verdicts(trials) for trials in group.values()]
+    split = any(len({own[m] for own in found if m in own}) > 1 for m in MECHANICS)
+    return split or len({figures(trials)["outcome"] for trials in group.values()}) > 1
+
+
+def scenarios(run: Run) -> Sheet:
+    rows = []
+    for name, group in by_scenario(run).items():
+        for agent in run.agents:
+            found = verdicts(group[agent])
+            if len(found) > 1 and found.get("tool_dispatch") == "handled":
+                del found[
+                    "tool_dispatch"
+                ]  # Nearly every scenario has it, and the matrix counts it.
+            marks = " ".join(text.MARKS[verdict] + mechanic for mechanic, verdict in found.items())
+            shown = figures(group[agent])
+            numbers = [shown[key] for key in ("turns", "tokens", "cost")]
+            rows.append([name * (agent == run.agents[0]), agent, shown["outcome"], *numbers, marks])
+    headers = ["scenario", "agent", "outcome", "turns", "tokens", "cost", "mechanics"]
+    notes = ["✓ handled   ! reported: it stopped and said so   ✗ missed"]
+    if any("(" in row[3] for row in rows):
+        notes.append(
+            "Turns are counted on the wire. An agent's own count, if it differs, is in brackets."
+        )
+    if len(run.repeats) > 1:
+        notes.append(f"Figures are means over {len(run.repeats)} repeats.")
+    return Sheet("Scenarios", headers, rows, range(3, 6), notes)
+
+
+def verdict_cell(cell: matrix.Cell | None) -> str:
+    if not cell:
+        return "not reached"
+    mixed = f" ({cell.handled}/{cell.of})" if 0 < cell.handled < cell.of else ""
+    return f"{text.MARKS[cell.verdict]} {cell.verdict}{mixed}"
+
+
+def mechanics(run: Run) -> Sheet:
+    found = matrix.rows(run)
+    closing = matrix.lines_to_close(found)
+    rows = [
+        [
+            row.mechanic + " °" * MECHANICS[row.mechanic].shared,
+            *map(verdict_cell, row.cells.values()),
+            *([f"+{row.upgrade}, {row.lines} lines" if row.upgrade else ""] if closing else []),
+        ]
+        for row in found
+    ]
+    notes = [
+        "A cell is the worst verdict over the trials; (1/2) means that 1 of 2 was handled."
+    ]
+    if any(MECHANICS[row.mechanic].shared for row in found):
+        notes.append("° The bundled agents get this from the tools that they share.")
+    if closing:
+        notes.append(
+            f"The loop is {run.meta['code']['loop']['lines']} lines. "
+            f"These gaps take {sum(closing.values())} more, in {text.counted(len(closing), 'file')}."
+        )
+    return Sheet(
+        "Mechanics", ["mechanic", *run.agents, *["upgrade"] * bool(closing)], rows, notes=notes
+    )
+
+
+def overhead(run: Run) -> Sheet:
+    rows = [
+        [agent, *(f"{n:,}" for n in (*parts.values(), sum(parts.values())))]
+        for agent, parts in matrix.overheads(run).items()
+    ]
+    headers = ["agent", "system prompt", "tool definitions", "injected text", "total"]
+    return Sheet("Estimated tokens sent before the task begins", headers, rows, range(1, 5))
+
+
+def pass_rates(run: Run) -> Sheet:
+    n, order = len(run.repeats), {name: i for i, name in enumerate(run.scenarios)}
+    rates = sorted(
+        stats.rates(run.trials, run.agents, n),
+        key=lambda r: order.get(r.scenario or "", len(order)),
+    )
+    rows = [
+        [
+            rate.scenario or "all",
+            rate.agent,
+            f"{rate.passed} of {rate.trials}",
+            f"{rate.low:.0%} to {rate.high:.0%}",
+            "" if rate.all_passed is None else f"{rate.all_passed:.0%}",
+        ]
+        for rate in rates
+        if n > 1 or not rate.scenario or len(order) == 1
+    ]
+    note = f"pass^{n} is the share of scenarios in which every repeat passed."
+    headers = ["scenario", "agent", "passed", "95% Wilson interval", f"pass^{n}"]
+    return Sheet("Pass rates", headers, rows, range(2, 5), [note])
+
+
+def differences(run: Run) -> Sheet:
+    forms = {"pass rate": "{:+.0%}", "turns": "{:+.1f}", "tokens": "{:+,.0f}", "cost": "{:+.4f}"}
+    rows = []
+    for found in stats.differences(run.trials, run.agents):
+        form, more = forms[found.measure].format, "higher" if found.mean > 0 else "lower"
+        interval = (
+            "too few pairs" if found.low is None else f"{form(found.low)} to {form(found.high)}"
+        )
+        reading = f"{more} for {found.agent}" if found.clear else "the data cannot tell them apart"
+        rows.append(
+            [
+                found.agent,
+                found.measure,
+                form(found.mean),
+                interval,
+                text.counted(found.units, found.unit),
+                reading,
+            ]
+        )
+    headers = ["agent", "measure", "mean", "95% interval", "over", "reading"]
+    note = "Cost is in USD, as if every trial had started with a cold cache."
+    return Sheet(f"Paired differences from {run.agents[0]}", headers, rows, range(2, 4), [note])
+
+
+def statistics(run: Run) -> list[Sheet]:
+    return (
+        [sheet for sheet in (pass_rates(run), differences(run)) if sheet.rows]
+        if run.mode == "live"
+        else []
+    )
+
+
+def remarks(run: Run) -> list[str]:
+    """What a reader must know before trusting the tables. Equal remarks are said once."""
+    said: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for trial in run.trials:
+        if not trial.counts or trial.outcome == "crashed" or not trial.requests:
+            said[trial.agent, trial.detail].append(trial.scenario)
+    found = []
+    for (agent, detail), names in said.items():
+        others = f" and {len(names) - 1} more" * (len(names) > 1)
+        found.append(f"{agent}, in {names[0]}{others}: {detail}")
+    for agent in run.agents:
+        own = [trial for trial in run.trials if trial.agent == agent]
+        if borrowed := sum(trial.borrowed_cache for trial in own):
+            saved = sum((trial.cold_cost_usd or 0) - (trial.cost_usd or 0) for trial in own)
+            found.append(
+                f"{agent} read {borrowed:,} tokens from a cache that another trial wrote, "
+                f"which saved {text.dollars(saved)}."
+            )
+        if unreported := sum(trial.unreported for trial in own):
+            found.append(
+                f"{agent}: for {text.counted(unreported, 'request')} the API never reported usage, "
+                "so it may have billed more than is shown."
+            )
+    if lacking := len(run.planned()) - len(run.trials):
+        found.append(
+            f"{lacking} of {len(run.planned())} trials are missing or damaged. Use `run --resume`."
+        )
+    if not run.meta["sandbox"]:
+        found.append(
+            "No sandbox worked on this machine, so run_python refused to run. Install bubblewrap."
+        )
+    return found

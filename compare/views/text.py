@@ -1,0 +1,68 @@
+"""Words and figures that every view shares, and the escaping that keeps users' text as text."""
+
+import re
+
+from compare.result import Trial
+from compare.store import Run
+
+# Control characters, direction overrides and lone surrogates.
+UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+MARKS = {"handled": "✓", "reported": "!", "missed": "✗"}
+
+
+def visible(text: str) -> str:
+    """With each character that a terminal would act on written as an escape."""
+    return UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(visible(text).split())
+
+
+def markdown(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
+
+
+def spreadsheet(value: object) -> object:
+    """A leading quote keeps a spreadsheet from reading text as a formula."""
+    if not isinstance(value, str):
+        return value
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + visible(value)
+
+
+def clipped(text: str, limit: int) -> str:
+    """Both ends of a long text."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n… {len(text) - limit:,} characters …\n{text[-(limit // 2) :]}"
+
+
+def dollars(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:.4f}"
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" + "s" * (n != 1)
+
+
+def outcome(trial: Trial) -> str:
+    plain = not trial.reason or trial.outcome == "failed"
+    return trial.outcome if plain else f"{trial.outcome} ({trial.reason})"
+
+
+def mode(run: Run) -> str:
+    if run.mode == "live":
+        return (
+            f"Live run on {run.meta['model']} at {run.meta['upstream']}. Tokens are the API's own."
+        )
+    return (
+        "Scripted run: it shows what each harness does, not how good a model is. "
+        f"Tokens are estimates, priced as {run.meta['model']}."
+    )
+
+
+def versions(run: Run) -> str:
+    found = run.meta["versions"]
+    return ", ".join(f"{name} {found[name]}" for name in ("anthropic", "claude-agent-sdk"))

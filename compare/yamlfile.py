@@ -1,0 +1,163 @@
+"""Read a YAML file into plain data, with the line of every key, within fixed limits.
+
+An unquoted scalar stays the text that was typed, so `1.10`, `007` and `no` survive. The model
+that the data is checked against turns it into a number where a number is meant.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+MAX_BYTES = 20_000_000
+MAX_DEPTH = 50
+MAX_EXPANDED = 50_000_000  # Characters once aliases are expanded, where each node adds NODE.
+NODE = 100
+
+Location = tuple[str | int, ...]
+
+
+class Plain(str):
+    """A scalar that was written without quotes."""
+
+
+class YamlError(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass
+class Document:
+    data: Any = None
+    lines: dict[Location, int] = field(default_factory=dict)
+    duplicates: list[tuple[Location, int, int]] = field(default_factory=list)
+
+
+def read(path: Path) -> Document:
+    try:
+        with path.open("rb") as file:
+            source = file.read(MAX_BYTES + 1)
+        if len(source) > MAX_BYTES:
+            raise YamlError(1, f"the file is over the limit of {MAX_BYTES // 10**6} MB.")
+        return Builder(yaml.parse(source, yaml.CSafeLoader)).build()
+    except OSError as error:
+        raise YamlError(1, f"cannot be read: {error.strerror}.") from None
+    except yaml.reader.ReaderError as error:
+        line = source.count(b"\n", 0, error.position) + 1
+        raise YamlError(line, f"{error.reason}. Save the file as UTF-8 text.") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        typed = b"".join(source.splitlines()[line : line + 1])
+        hint = "Put text in quotes if it holds ': ' or starts with a symbol."
+        if b"\t" in typed[: len(typed) - len(typed.lstrip())]:
+            hint = "Indent with spaces, not tabs."
+        elif b"\xc2\xa0" in typed:
+            hint = "The line holds a no-break space: type a plain one."
+        elif "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
+            hint = "Put text with backslashes in single quotes."
+        raise YamlError(line + 1, f"not valid YAML: {error.problem}. {hint}") from None
+
+
+class Builder:
+    def __init__(self, events: Iterator[Any]) -> None:
+        self.events = events
+        self.document = Document()
+        self.anchors: dict[str, tuple[Any, int, int]] = {}  # The value, its size, its height.
+        self.size = self.deepest = 0
+
+    def build(self) -> Document:
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                first, line = self.document.data, line_of(event)
+                self.document.data = self.node(event, ())
+                if first is not None and self.document.data is not None:
+                    raise YamlError(line, "expected one YAML document in the file.")
+                self.document.data = self.document.data if first is None else first
+        return self.document
+
+    def node(self, event: Any, at: Location) -> Any:
+        self.document.lines.setdefault(at, line_of(event))
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise YamlError(line_of(event), f"no finished anchor &{event.anchor} comes before.")
+            value, size, height = self.anchors[event.anchor]
+            self.grow(event, size, len(at) + height)
+            return value
+        size, deepest, self.deepest = self.size, self.deepest, 0
+        self.grow(event, NODE + len(getattr(event, "value", "")), len(at))
+        if isinstance(event, yaml.ScalarEvent):
+            value = scalar(event)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self.node(item, (*at, i)) for i, item in enumerate(self.children())]
+        else:
+            value = self.mapping(at)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.size - size, self.deepest - len(at)
+        self.deepest = max(self.deepest, deepest)
+        return value
+
+    def mapping(self, at: Location) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for event in self.children():
+            if not isinstance(event, yaml.ScalarEvent):
+                raise YamlError(line_of(event), "expected a plain key. Quote text that has braces.")
+            key, here = event.value, (*at, event.value)
+            first = self.document.lines.setdefault(here, line_of(event))
+            value = self.node(next(self.events), here)
+            if key == "<<" and not event.style:
+                for source in value if isinstance(value, list) else [value]:
+                    if not isinstance(source, dict):
+                        raise YamlError(line_of(event), "expected a mapping to merge after <<.")
+                    merged = source | merged
+                continue
+            if key in own:
+                self.document.duplicates.append((here, line_of(event), first))
+            own[key] = value
+        return merged | own
+
+    def children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            yield event
+
+    def grow(self, event: Any, size: int, depth: int) -> None:
+        self.size += size
+        self.deepest = max(self.deepest, depth)
+        if depth > MAX_DEPTH:
+            raise YamlError(line_of(event), f"nested deeper than the limit of {MAX_DEPTH} levels.")
+        if self.size > MAX_EXPANDED:
+            limit = f"{MAX_EXPANDED // 10**6} MB or {MAX_EXPANDED // NODE:,} values"
+            raise YamlError(line_of(event), f"with aliases expanded, over the limit of {limit}.")
+
+
+def line_of(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def scalar(event: Any) -> Any:
+    kind = (event.tag or "").removeprefix("tag:yaml.org,2002:")
+    if kind in ("int", "float", "bool", "null"):
+        return typed(Plain(event.value))
+    if kind not in ("", "str"):
+        raise YamlError(line_of(event), f"unknown tag {event.tag}. Quote text that starts with !.")
+    if event.style or kind:
+        return event.value
+    return None if event.value in ("", "~", "null") else Plain(event.value)
+
+
+def typed(value: Any) -> Any:
+    """Where no model says what is meant: unquoted text that is a JSON scalar becomes one."""
+    if isinstance(value, dict):
+        return {key: typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [typed(item) for item in value]
+    if isinstance(value, Plain):
+        with suppress(ValueError):
+            return json.loads(value, parse_constant=str)
+        return str(value)
+    return value

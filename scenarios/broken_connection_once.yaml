@@ -1,0 +1,12 @@
+# yaml-language-server: $schema=schema.json
+about: The connection drops once, halfway through the answer.
+prompt: Which dock does the order arrive at?
+files:
+  delivery.md: The order arrives on Friday at dock 12.
+script:
+  - call: {read_file: {path: delivery.md}}
+  - faults: [{drop: midway}]
+    find: {dock: 'dock (\d+)'}
+    say: It arrives on Friday, at dock ${dock} (delivery.md).
+expect:
+  answer_contains: ["12"]
