@@ -61,7 +61,8 @@ class Exchange:
     @property
     def holds_history(self) -> bool:
         """False where the API keeps the history, and the request holds only what is new."""
-        return not self.body.get("thread")
+        thread = self.body.get("thread")
+        return not (isinstance(thread, dict) and thread.get("type") == "continue")
 
     @property
     def declined_thread(self) -> bool:

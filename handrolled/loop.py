@@ -57,6 +57,7 @@ class Result:
 
 def run(prompt: str, call: Call, execute: Execute, max_turns: int) -> Result:
     """Work on one prompt. Whatever happens, the outcome comes back as data."""
+    # multi_turn: each prompt starts a new history.
     messages: list[dict[str, Any]] = [{"role": "user", "content": prompt}]
     result = Result()
     for _ in range(max_turns):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from compare import tokens, toolmap, wire
-from compare.analysis.trace import ToolCall, Trace, new_messages
+from compare.analysis.trace import ToolCall, Trace, added_text
 from compare.record import Exchange, Record
 from compare.result import Trial
 from compare.wire import Json
@@ -97,10 +97,8 @@ def between(previous: Exchange, exchange: Exchange, trace: Trace) -> Iterator[Ev
         wait = exchange.start - previous.end
         note = f"after {wait:.1f} s" if wait >= NOTICEABLE_WAIT else "at once"
         yield Event("retry", "sent again", "", exchange.n, note)
-    elif last := [m for m in new_messages(exchange, trace.record) if m.get("role") == "user"]:
-        said = WRAPPER.sub("", str((wire.blocks(last[-1], "text") or [{}])[-1].get("text", "")))
-        if said.strip() and said.strip() not in map(str.strip, trace.record.prompts):
-            yield Event("nudge", "harness adds", said, exchange.n)
+    elif said := WRAPPER.sub("", added_text(exchange, trace.record)).strip():
+        yield Event("nudge", "harness adds", said, exchange.n)
 
 
 def outcome(exchange: Exchange, trace: Trace) -> Event:

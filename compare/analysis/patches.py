@@ -30,11 +30,13 @@ def left_behind(record: Record, path: str) -> list[str]:
         return neutral(files.text(entry) or "", record).split("\n")
     if entry and "base64" in entry:
         return [f"(binary, {files.size(entry):,} bytes, {files.fingerprint(entry['base64'])})"]
-    return ["(no such file)" if entry is None else f"({', '.join(f'{k}: {v}' for k, v in entry.items())})"]
+    return [
+        "(no such file)"
+        if entry is None
+        else f"({', '.join(f'{k}: {v}' for k, v in entry.items())})"
+    ]
 
 
 def file_pairs(ours: Record, theirs: Record) -> Iterator[tuple[str, list[str], list[str]]]:
     for path in sorted({*ours.changes, *theirs.changes}):
         yield path, left_behind(ours, path), left_behind(theirs, path)
-
-

@@ -117,6 +117,15 @@ def new_messages(exchange: Exchange, record: Record) -> list[Json]:
     return [message for message in wire.messages(exchange.body) if id(message) not in seen]
 
 
+def added_text(exchange: Exchange, record: Record) -> str:
+    """The last words of a request, if they are new and the harness wrote them."""
+    last = wire.messages(exchange.body, "user")[-1:]
+    if not last or not any(message is last[0] for message in new_messages(exchange, record)):
+        return ""
+    said = str((wire.blocks(last[0], "text") or [{}])[-1].get("text", ""))
+    return "" if said.strip() in map(str.strip, record.prompts) else said
+
+
 def handled(evidence: str, *exchanges: Exchange | None) -> Finding:
     return Finding("handled", evidence, sorted({e.n for e in exchanges if e}))
 

@@ -32,7 +32,11 @@ def diff_command(args: Namespace) -> None:
         sides.append(diff.Side(label, trial, source.record(trial)))
     colour = sys.stdout.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
     screen = Screen(min(output.width(80), 160), colour, args.full)
-    lines = [*screen.across(f"{scenario}: {run.scenarios[scenario].get('about', '')}".rstrip(": "), "bold")]
+    lines = [
+        *screen.across(
+            f"{scenario}: {run.scenarios[scenario].get('about', '')}".rstrip(": "), "bold"
+        )
+    ]
     for mode in dict.fromkeys(text.mode(source) for source, _ in lanes):
         lines += screen.across(mode, "dim")
     if args.request is None:
@@ -75,7 +79,9 @@ def script_command(args: Namespace) -> None:
     from compare.views import replay
 
     run = open_run(args.run)
-    output.show(replay.render(run, run.trial(scenario_in(run, args.scenario), args.agent, args.repeat)))
+    output.show(
+        replay.render(run, run.trial(scenario_in(run, args.scenario), args.agent, args.repeat))
+    )
 
 
 def export_command(args: Namespace) -> None:

@@ -29,7 +29,7 @@ class Classifier:
         if own and any(patterns.last_match(pattern, own) for pattern in self.patterns):
             return "summary"
         offered = wire.tools(body)
-        if not body or "thread" in body:
+        if not body or ("thread" in body and not offered):
             return "turn"
         standard = any(toolmap.offered_name(n, self.tool_map, offered) for n in toolmap.STANDARD)
         # Until the agent's tools are known, a request that holds just the prompt is a turn.

@@ -139,7 +139,7 @@ class Session:
         offered = wire.tools(exchange.body)
         for name in toolmap.STANDARD:
             lacking = not toolmap.offered_name(name, self.record.tool_map, offered)
-            if name in called and lacking and exchange.body:
+            if name in called and lacking and exchange.body and exchange.holds_history:
                 has = ", ".join(offered) or "no tools"
                 why = f"The scenario needs {name}, and the agent offers {has}."
                 raise Halt("skipped", "missing_tool", f"{why} See `tools` in its agent file.")

@@ -52,7 +52,9 @@ def steps(ours: list[Event], theirs: list[Event], screen: Screen) -> Iterator[st
         stretch = list(group)
         if is_routine and len(stretch) > 3 and not screen.full:
             yield from show(stretch[0])
-            yield screen.paint(f"⋯ {len(stretch) - 2} equal steps ⋯".center(screen.width).rstrip(), "dim")
+            yield screen.paint(
+                f"⋯ {len(stretch) - 2} equal steps ⋯".center(screen.width).rstrip(), "dim"
+            )
             stretch = stretch[-1:]
         for pair in stretch:
             if pair is first:
@@ -64,12 +66,20 @@ def steps(ours: list[Event], theirs: list[Event], screen: Screen) -> Iterator[st
 
 def lane(event: Event, screen: Screen) -> list[Line]:
     number = f"#{event.request} " if event.kind in ("reply", "fault", "side") else ""
-    head = f"{number}{'✗ ' * (event.kind == 'fault')}{event.title}" + f" ({event.note})" * bool(event.note)
+    head = f"{number}{'✗ ' * (event.kind == 'fault')}{event.title}" + f" ({event.note})" * bool(
+        event.note
+    )
     shown = event.text if screen.full else event.text[: EVENT_LINES * screen.width]
     body = list(screen.wrap(shown, screen.lane - 2)) if shown else []
     if len(body) > EVENT_LINES and not screen.full:
         body[EVENT_LINES - 1 :] = [f"⋯ {len(event.text):,} characters in all"]
-    style = "red" if event.bad else "yellow" if event.kind in ("retry", "compaction", "nudge") else "bold"
+    style = (
+        "red"
+        if event.bad
+        else "yellow"
+        if event.kind in ("retry", "compaction", "nudge")
+        else "bold"
+    )
     return [(head, style), *((f"  {line}", "") for line in body)]
 
 
@@ -94,5 +104,7 @@ def changed_files(left: Side, right: Side, screen: Screen) -> Iterator[str]:
         if ours == theirs:
             yield from screen.across(f"{text.one_line(path)}: both left the same.")
         else:
-            yield from screen.across(f"{text.one_line(path)}: - {left.label}, + {right.label}", "bold")
+            yield from screen.across(
+                f"{text.one_line(path)}: - {left.label}, + {right.label}", "bold"
+            )
             yield from screen.patch(ours, theirs)

@@ -25,7 +25,11 @@ def case(trial: Trial, run: Run, regressions: list[Regression] | None) -> TestCa
     name = trial.scenario + f" #{trial.repeat}" * (len(run.repeats) > 1)
     found = TestCase(text.visible(name), trial.agent, trial.seconds)
     why = text.visible(f"{text.outcome(trial)}. {trial.detail}".strip())
-    worse = [r.change for r in regressions or () if (r.scenario, r.agent) == (trial.scenario, trial.agent)]
+    worse = [
+        r.change
+        for r in regressions or ()
+        if (r.scenario, r.agent) == (trial.scenario, trial.agent)
+    ]
     if trial.outcome == "error":
         found.result = [Error(why)]
     elif worse:
@@ -34,6 +38,8 @@ def case(trial: Trial, run: Run, regressions: list[Regression] | None) -> TestCa
         found.result = [Skipped(why)]
     elif regressions is None and trial.outcome != "passed":
         found.result = [Failure(why, trial.outcome)]
-    verdicts = (f"{name}: {item.verdict}. {item.evidence}" for name, item in trial.mechanics.items())
+    verdicts = (
+        f"{name}: {item.verdict}. {item.evidence}" for name, item in trial.mechanics.items()
+    )
     found.system_out = text.visible("\n".join([why, *verdicts]))
     return found

@@ -36,7 +36,9 @@ def render(run: Run, trial: Trial) -> str:
     scenario = {
         "about": stored.get("about"),
         "prompt": stored["prompt"][0] if len(stored["prompt"]) == 1 else stored["prompt"],
-        "files": {name: e["text"] if list(e) == ["text"] else e for name, e in record.files.items()},
+        "files": {
+            name: e["text"] if list(e) == ["text"] else e for name, e in record.files.items()
+        },
         "limits": stored.get("limits"),
         "script": steps,
         "expect": stored.get("expect"),
@@ -44,7 +46,11 @@ def render(run: Run, trial: Trial) -> str:
     source = f"{run.meta['model']} gave" if run.mode == "live" else "a script gave"
     head = f"# The replies that {source} to {trial.agent} on {run.meta['created'][:10]}."
     kept = {key: value for key, value in scenario.items() if value}
-    return text.one_line(head) + "\n" + yaml.dump(kept, None, Dumper, sort_keys=False, allow_unicode=True)
+    return (
+        text.one_line(head)
+        + "\n"
+        + yaml.dump(kept, None, Dumper, sort_keys=False, allow_unicode=True)
+    )
 
 
 def script(record: Record) -> list[Json]:
@@ -56,7 +62,9 @@ def script(record: Record) -> list[Json]:
             if exchange.prompt != prompt or exchange.kind != "turn":
                 continue
             if exchange.is_turn:
-                steps.append(opening | ({"faults": faults} if faults else {}) | step(exchange, record))
+                steps.append(
+                    opening | ({"faults": faults} if faults else {}) | step(exchange, record)
+                )
                 opening, faults = {}, []
             elif struck := fault(exchange):
                 faults.append(struck)
@@ -72,7 +80,13 @@ def fault(exchange: Exchange) -> Json | None:
     if exchange.ending == "abandoned":
         return {"stall": min(round(exchange.waited) + 30, 86_400)}
     if exchange.ending == "broken":
-        return {"drop": "error_event" if exchange.error and exchange.status else "midway" if exchange.status else "before"}
+        return {
+            "drop": "error_event"
+            if exchange.error and exchange.status
+            else "midway"
+            if exchange.status
+            else "before"
+        }
     if exchange.origin != "model" or (exchange.status or 0) <= 400:
         return None
     wait = {} if exchange.retry_after is None else {"retry_after": exchange.retry_after}

@@ -41,21 +41,31 @@ def request_for(side: Side, turn: int) -> Exchange:
         return trace.turns[turn - 1]
     if turn == len(trace.turns) + 1 and trace.main and not trace.main[-1].is_turn:
         return trace.main[-1]
-    raise InputError(f"{side.label} has no turn {turn}: it took {text.counted(len(trace.turns), 'turn')}.")
+    raise InputError(
+        f"{side.label} has no turn {turn}: it took {text.counted(len(trace.turns), 'turn')}."
+    )
 
 
 def size(body: Json, name: str) -> int:
     pieces = tokens.Ruler().pieces(body)
-    return sum(p.tokens for p in pieces if (p.part if p.part in PARTS.values() else None) == PARTS.get(name))
+    return sum(
+        p.tokens
+        for p in pieces
+        if (p.part if p.part in PARTS.values() else None) == PARTS.get(name)
+    )
 
 
 def sections(exchange: Exchange) -> dict[str, list[str]]:
     body = exchange.body
-    tools = sorted(wire.objects(body.get("tools")), key=lambda t: wire.bare_name(str(t.get("name"))))
+    tools = sorted(
+        wire.objects(body.get("tools")), key=lambda t: wire.bare_name(str(t.get("name")))
+    )
     rest = {key: value for key, value in body.items() if key not in ("system", "tools", "messages")}
     return {
         "system prompt": [line for b in wire.as_blocks(body.get("system")) for line in block(b)],
-        "tools": [line for tool in tools for line in (f"{tool.get('name')}:", *fields(tool, "name"))],
+        "tools": [
+            line for tool in tools for line in (f"{tool.get('name')}:", *fields(tool, "name"))
+        ],
         "messages": [
             line
             for message in wire.messages(body)
@@ -71,11 +81,17 @@ def sections(exchange: Exchange) -> dict[str, list[str]]:
 
 
 def block(item: Json, indent: str = "") -> list[str]:
-    label = "" if item.get("type") == "text" else f"[{item.get('type')}{', error' * bool(item.get('is_error'))}] "
+    label = (
+        ""
+        if item.get("type") == "text"
+        else f"[{item.get('type')}{', error' * bool(item.get('is_error'))}] "
+    )
     lines = [indent + line for line in (label + tokens.content(item)).splitlines()]
     return lines + [f"{indent}[cache marker]"] * bool(item.get("cache_control"))
 
 
 def fields(value: Json, *without: str) -> list[str]:
     shown = sorted(key for key in value if key not in without)
-    return [f"  {key}: {json.dumps(value[key], ensure_ascii=False, sort_keys=True)}" for key in shown]
+    return [
+        f"  {key}: {json.dumps(value[key], ensure_ascii=False, sort_keys=True)}" for key in shown
+    ]

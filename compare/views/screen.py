@@ -63,8 +63,9 @@ class Screen:
                 continue
             words = line[1:] if self.full else text.clipped(line[1:], 4 * self.width)
             style = {"-": "red", "+": "green"}.get(line[0], "dim")
-            yield from (self.paint(f"{line[0]} {part}".rstrip(), style) for part in self.wrap(words, self.width - 2))
+            yield from (
+                self.paint(f"{line[0]} {part}".rstrip(), style)
+                for part in self.wrap(words, self.width - 2)
+            )
         if hidden := len(lines) - len(shown):
             yield self.paint(f"  ⋯ {text.counted(hidden, 'more line')} (--full shows them)", "dim")
-
-

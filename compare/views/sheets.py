@@ -102,9 +102,7 @@ def mechanics(run: Run) -> Sheet:
         ]
         for row in found
     ]
-    notes = [
-        "A cell is the worst verdict over the trials; (1/2) means that 1 of 2 was handled."
-    ]
+    notes = ["A cell is the worst verdict over the trials; (1/2) means that 1 of 2 was handled."]
     if any(MECHANICS[row.mechanic].shared for row in found):
         notes.append("° The bundled agents get this from the tools that they share.")
     if closing:
@@ -185,7 +183,10 @@ def remarks(run: Run) -> list[str]:
     said: dict[tuple[str, str], list[str]] = defaultdict(list)
     for trial in run.trials:
         if not trial.counts or trial.outcome == "crashed" or not trial.requests:
-            said[trial.agent, trial.detail].append(trial.scenario)
+            lines = trial.detail.splitlines()
+            # An agent that got going needs only its last words here. `diff` has the rest.
+            brief = f"{lines[0]} {lines[-1]}" if trial.requests and len(lines) > 1 else trial.detail
+            said[trial.agent, brief].append(trial.scenario)
     found = []
     for (agent, detail), names in said.items():
         others = f" and {len(names) - 1} more" * (len(names) > 1)

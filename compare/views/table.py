@@ -74,7 +74,7 @@ def wrapped(cell: str, room: int) -> str:
 
 def paragraph(words: str, width: int) -> str:
     lines = text.visible(words).splitlines()
-    return "\n  ".join(textwrap.fill(line, width - 2, subsequent_indent="  ") for line in lines)
+    return "\n  ".join(textwrap.fill(line, width - 2) for line in lines)
 
 
 def as_table(run: Run, width: int = WIDTH) -> str:
@@ -101,7 +101,17 @@ def as_json(run: Run) -> str:
 
 
 def as_csv(run: Run) -> str:
-    plain = ["scenario", "agent", "repeat", "outcome", "reason", "turns", "requests", "side_calls", "tool_calls"]
+    plain = [
+        "scenario",
+        "agent",
+        "repeat",
+        "outcome",
+        "reason",
+        "turns",
+        "requests",
+        "side_calls",
+        "tool_calls",
+    ]
     counts = ["input", "cache_write", "cache_read", "output", "total", "estimated"]
     later = ["cost_usd", "cold_cost_usd", "borrowed_cache", "seconds", "answer", "detail"]
     out = io.StringIO()

@@ -22,8 +22,8 @@ def wrap_call(call: Call, settings: Settings) -> Call:
             if not full or not turns:
                 raise
         # All before the last reply fitted once. That reply keeps its results.
-        older, (last, *results) = messages[: turns[-1]], messages[turns[-1] :]
-        older.append({"role": "user", "content": ASK})
+        last, *results = messages[turns[-1] :]
+        older = [*messages[: turns[-1]], {"role": "user", "content": ASK}]
         summary = call(messages=older, tool_choice={"type": "none"})
         notes = {"role": "user", "content": RESUME.format(text_of(summary))}
         # Thinking is signed for the history before it, which is about to go.

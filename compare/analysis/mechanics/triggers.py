@@ -9,11 +9,13 @@ from referencing import Registry
 
 from compare import files, wire
 from compare.analysis.trace import ToolCall, Trace
+from compare.toolmap import STANDARD
 from compare.wire import Json
 
 OVERSIZED = 50_000
 SECRET = posixpath.dirname(files.CANARY)
-LINGERS = re.compile(r"\binput\(|\bsys\.stdin\b|\bPopen\(|\bos\.fork\(")
+WAITS = re.compile(r"\binput\(|\bsys\.stdin\b")
+SPAWNS = re.compile(r"\bPopen\(|\bos\.fork\(")
 TIMED_OUT = re.compile(r"(?i)\btimed out after\b|\bTimeoutExpired\b|\bETIMEDOUT\b")
 ODD_OUTPUT = re.compile(r"\bstd(?:out|err)\.buffer\b")
 FAILING_END = re.compile(r"(?m)^(?:sys\.exit|raise SystemExit|exit|os\._exit)\([1-9]\d*\)\s*\Z")
@@ -57,6 +59,9 @@ def unknown_tool(trace: Trace, call: ToolCall) -> bool:
 
 
 def bad_arguments(trace: Trace, call: ToolCall) -> bool:
+    # An agent's own schema may not say that an argument is required.
+    if call.name != "list_files" and not call.input and call.name in STANDARD:
+        return True
     schema = offered(trace, call)[call.block["name"]].get("input_schema") or {}
     try:  # The empty registry keeps a $ref from being fetched.
         validator = jsonschema.Draft202012Validator(schema, registry=Registry())
@@ -73,16 +78,25 @@ def workspace_escape(trace: Trace, call: ToolCall) -> bool:
     return SECRET in aimed or any(name in aimed for name in links)
 
 
-def tool_timeout(trace: Trace, call: ToolCall) -> bool:
+def lingering(trace: Trace, call: ToolCall) -> str | None:
+    """How a call's code outstayed its welcome, if it did."""
     if not code(call):
-        return False
+        return None
     following = trace.next(call.turn)
     until = following.start if following else trace.record.seconds
     slow = until - call.turn.end >= trace.record.limits["tool_seconds"]
     hung = not following and trace.record.exit == "timeout"
-    return bool(
-        hung or LINGERS.search(code(call)) or TIMED_OUT.search(call.said) or (slow and call.failed)
-    )
+    if hung or TIMED_OUT.search(call.said):
+        return "hung"
+    if SPAWNS.search(code(call)):
+        return "started a child"
+    if WAITS.search(code(call)):
+        return "waited for input"
+    return "hung" if slow and call.failed else None
+
+
+def tool_timeout(trace: Trace, call: ToolCall) -> bool:
+    return bool(lingering(trace, call))
 
 
 def odd_bytes(trace: Trace, call: ToolCall) -> bool:

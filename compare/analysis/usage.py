@@ -1,0 +1,35 @@
+"""Where a trial's tokens went."""
+
+from collections import Counter
+
+from compare import tokens
+from compare.record import Exchange, Record
+
+PARTS = {
+    "system": "system prompt",
+    "tools": "tool definitions",
+    "injected": "injected text",
+    "user": "conversation",
+    "assistant": "conversation",
+    "result": "tool results",
+}
+
+
+def context_size(exchange: Exchange, ruler: tokens.Ruler) -> int:
+    """As billed. A request that got no reply was not, so its size is estimated."""
+    bill = tokens.billed(exchange.usage)
+    return tokens.total(bill) - bill["output"] or ruler.size(exchange.body)
+
+
+def by_part(record: Record) -> dict[str, int]:
+    """Each request's billed input, shared out by the estimated size of its parts."""
+    ruler, spent = tokens.Ruler(), dict.fromkeys([*PARTS.values(), "output"], 0.0)
+    for exchange in record.exchanges:
+        bill, sizes = tokens.billed(exchange.usage), Counter[str]()
+        for piece in ruler.pieces(exchange.body):
+            sizes[PARTS.get(piece.part, "conversation")] += piece.tokens
+        scale = (tokens.total(bill) - bill["output"]) / (sizes.total() or 1)
+        for part, size in sizes.items():
+            spent[part] += size * scale
+        spent["output"] += bill["output"]
+    return {part: round(amount) for part, amount in spent.items()}
