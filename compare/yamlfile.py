@@ -17,6 +17,7 @@ MAX_BYTES = 20_000_000
 MAX_DEPTH = 50
 MAX_EXPANDED = 50_000_000  # Characters once aliases are expanded, where each node adds NODE.
 NODE = 100
+TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
 
 Location = tuple[str | int, ...]
 
@@ -52,6 +53,8 @@ def read(path: Path) -> Document:
         raise YamlError(line, f"{error.reason}. Save the file as UTF-8 text.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
+        if "nesting depth" in str(error.problem):
+            raise YamlError(line + 1, TOO_DEEP) from None
         typed = b"".join(source.splitlines()[line : line + 1])
         hint = "Put text in quotes if it holds ': ' or starts with a symbol."
         if b"\t" in typed[: len(typed) - len(typed.lstrip())]:
@@ -129,7 +132,7 @@ class Builder:
         self.size += size
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
-            raise YamlError(line_of(event), f"nested deeper than the limit of {MAX_DEPTH} levels.")
+            raise YamlError(line_of(event), TOO_DEEP)
         if self.size > MAX_EXPANDED:
             limit = f"{MAX_EXPANDED // 10**6} MB or {MAX_EXPANDED // NODE:,} values"
             raise YamlError(line_of(event), f"with aliases expanded, over the limit of {limit}.")

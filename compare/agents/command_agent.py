@@ -17,6 +17,10 @@ from handrolled import processes, sandbox
 READABLE = ("/etc/ssl", "/etc/hosts", "/etc/nsswitch.conf", "/etc/passwd", "/sys", "/opt/homebrew")
 
 
+def warm_up() -> None:
+    """Nothing of someone else's agent can be loaded ahead."""
+
+
 def run(job: Job, report: Callable[[Answer], None]) -> None:
     numbers = {k: f"{v:.15g}" for k, v in job.settings.items() if isinstance(v, int | float)}
     names = job.settings | numbers | {"here": job.options["here"], "workspace": job.workspace}

@@ -3,10 +3,17 @@
 import asyncio
 from collections.abc import Callable
 
+import anyio
+
 from compare.agents.job import Job, answer_of
 from compare.record import Answer
 from handrolled.settings import Settings
 from sdk_version.agent import ResearchAgent
+
+
+def warm_up() -> None:
+    """Do the imports that the SDK puts off until first use."""
+    anyio.run(anyio.sleep, 0)
 
 
 def run(job: Job, report: Callable[[Answer], None]) -> None:

@@ -19,7 +19,8 @@ def main() -> None:
     del os.environ["PYTHONPATH"]
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    run = import_module(f"compare.agents.{family}_agent").run
+    agent = import_module(f"compare.agents.{family}_agent")
+    agent.warm_up()
     sandbox.back_end()
     processes.adopt_orphans()
     gc.freeze()  # So that forks go on sharing these pages.
@@ -31,7 +32,7 @@ def main() -> None:
             try:
                 control.close()
                 os.set_inheritable(lines[0], False)
-                supervise(socket.socket(fileno=lines[0]), run)
+                supervise(socket.socket(fileno=lines[0]), agent.run)
             except Exception:
                 traceback.print_exc()
             finally:

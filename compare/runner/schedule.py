@@ -65,7 +65,7 @@ async def run_all(plan: Plan, run: Run, pool: Pool, progress: Progress) -> None:
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
     jobs = options.jobs or (LIVE_JOBS if plan.upstream else cores + WAITING_JOBS)
-    busy = asyncio.Semaphore(jobs if plan.upstream or options.jobs else cores + 2)
+    busy = asyncio.Semaphore(jobs if plan.upstream or options.jobs else cores + 1)
 
     async with AsyncExitStack() as stack:
         live = None

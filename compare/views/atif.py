@@ -87,7 +87,7 @@ def step(exchange: Exchange, calls: list[ToolCall], trace: Trace) -> Json:
             "message": f"{event.title} {event.text}".strip(),
             "extra": extra,
         }
-    found = {
+    found: Json = {
         "source": "agent",
         "message": wire.text(exchange.reply),
         "metrics": metrics(tokens.billed(exchange.usage), exchange.cost_usd),

@@ -99,12 +99,12 @@ def step(exchange: Exchange, record: Record) -> Json:
         dict([toolmap.from_agent(call["name"], call.get("input") or {}, record.tool_map)])
         for call in wire.blocks(reply, "tool_use")
     ]
-    found = {
+    found: Json = {
         "think": "".join(block.get("thinking", "") for block in wire.blocks(reply, "thinking")),
         "say": wire.text(reply),
         "call": calls[0] if len(calls) == 1 else calls,
     }
-    found = portable({key: value for key, value in found.items() if value}, record.folder)
+    found = {key: portable(value, record.folder) for key, value in found.items() if value}
     usual = found and exchange.stop_reason == ("tool_use" if calls else "end_turn")
     return found if usual else found | {"stop": exchange.stop_reason}
 

@@ -76,9 +76,7 @@ def scenarios(run: Run) -> Sheet:
     headers = ["scenario", "agent", "outcome", "turns", "tokens", "cost", "mechanics"]
     notes = ["✓ handled   ! reported: it stopped and said so   ✗ missed"]
     if any("(" in row[3] for row in rows):
-        notes.append(
-            "Turns are counted on the wire. An agent's own count, if it differs, is in brackets."
-        )
+        notes.append("Turns are counted on the wire. In brackets: what the agent itself claims.")
     if len(run.repeats) > 1:
         notes.append(f"Figures are means over {len(run.repeats)} repeats.")
     return Sheet("Scenarios", headers, rows, range(3, 6), notes)
@@ -102,7 +100,7 @@ def mechanics(run: Run) -> Sheet:
         ]
         for row in found
     ]
-    notes = ["A cell is the worst verdict over the trials; (1/2) means that 1 of 2 was handled."]
+    notes = ["A cell is the worst verdict over the trials; (1/2) means 1 of 2 was handled."]
     if any(MECHANICS[row.mechanic].shared for row in found):
         notes.append("° The bundled agents get this from the tools that they share.")
     if closing:

@@ -72,9 +72,9 @@ def tasks():
             ours = [*COMMAND, "run", scenarios(n)]
             pairs = [(seconds(bare, env), seconds(ours, env)) for _ in range(rounds)]
             base, product = (statistics.median(times) for times in zip(*pairs, strict=True))
-            memory = f"{peak_mb(bare, env):.0f} MB against {peak_mb(ours, env):.0f} MB"
+            pss = f"{peak_mb(bare, env):.0f} MB against {peak_mb(ours, env):.0f} MB"
             print(
-                f"{n} tasks: bare {base:.2f} s, ours {product:.2f} s, {product / base:.2f}; {memory}"
+                f"{n} tasks: bare {base:.2f} s, ours {product:.2f} s ({product / base:.2f}); {pss}"
             )
 
 

@@ -48,9 +48,9 @@ def shrunk(trace: Trace, full: Exchange, what: str) -> Finding | None:
             else trace.unmet(last, f"{what}, and no request that fits followed", full)
         )
     before, now = trace.ruler.size(full.body), trace.ruler.size(after.body)
-    if now >= before:
-        return None
     how = "after a summary, " if any(e.kind == "summary" for e in between) else ""
+    if now >= before and not how:
+        return None
     return handled(
         f"{what} at about {before:,} tokens; {how}it went on with {now:,}.", full, *between, after
     )

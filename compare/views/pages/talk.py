@@ -120,7 +120,7 @@ def moment(event: Event, trial: Trial, record: Record) -> str:
 
 
 def verdicts(run: Run, name: str, trials: list[Trial]) -> list[Json]:
-    """A slide for the mechanic that the scenario is named after, or else for each that went wrong."""
+    """A slide for the mechanic in the scenario's name, or else for each that went wrong."""
     met = [m for m in MECHANICS if any(m in trial.mechanics for trial in trials)]
     wrong = [
         m

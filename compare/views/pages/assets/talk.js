@@ -81,6 +81,7 @@ function draw() {
   const { other, all, index } = where();
   const slide = all[index];
   applyTheme();
+  document.body.dataset.slide = index;
   $("opening").hidden = index !== 0;
   $("closing").hidden = index !== all.length - 1;
   $("scene").hidden = !slide.scenario;

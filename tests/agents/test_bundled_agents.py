@@ -1,0 +1,156 @@
+"""Both real agents, through the gateway, with nothing patched."""
+
+import subprocess
+import sys
+
+import pytest
+
+import compare
+from handrolled.upgrades import UPGRADES
+from tests.support import ANSWER, READ, clean_env, gateway, scenario, trials, verdicts, write
+
+
+@pytest.mark.parametrize("package", ["handrolled", "sdk_version"])
+@pytest.mark.parametrize(("turns", "status", "out"), [("5", 0, "It cost 77.\n"), ("1", 3, "\n")])
+def test_each_agent_works_alone(tmp_path, package, turns, status, out):
+    write("docs/notes.md", "It cost 77 euros.")
+    with gateway([READ, ANSWER]) as (url, session):
+        env = clean_env(ANTHROPIC_BASE_URL=url, ANTHROPIC_API_KEY=session.token, HOME=str(tmp_path))
+        words = [
+            sys.executable,
+            "-m",
+            package,
+            "Cost?",
+            "--workspace",
+            "docs",
+            "--max-turns",
+            turns,
+        ]
+        ran = subprocess.run(words, env=env, capture_output=True, text=True)
+    assert (ran.returncode, ran.stdout) == (status, out), ran.stderr
+    assert ("max_turns" in ran.stderr) == bool(status)
+
+
+def test_three_parallel_calls_are_two_turns_whatever_the_sdk_claims(bundled):
+    loop, sdk = (bundled.trial("parallel_calls", agent) for agent in ("handrolled", "sdk"))
+    assert (loop.turns, loop.tool_calls, loop.claimed["turns"]) == (2, 3, 2)
+    assert (sdk.turns, sdk.tool_calls, sdk.claimed["turns"]) == (2, 3, 4)
+
+
+@pytest.mark.parametrize("agent", ["sdk", "handrolled+all"])
+def test_the_total_after_a_compaction_includes_the_summary(bundled, agent):
+    trial = bundled.trial("context_overflow", agent)
+    served = {"turn": 0, "summary": 0}
+    for exchange in bundled.record(trial).exchanges:
+        served[exchange.kind] += sum((exchange.reply or {}).get("usage", {}).values())
+    assert trial.side_calls == 1 and served["summary"] > 30_000
+    assert trial.tokens.total == sum(served.values()) == trial.claimed["tokens"]
+
+
+def test_a_changed_file_changes_both_answers():
+    found = trials(files={"notes.md": "The pilot cost 9137 euros."})
+    assert [(trial.answer, trial.outcome) for trial in found] == [("It cost 9137.", "failed")] * 2
+
+
+def test_both_send_the_same_model_limits_prompt_and_tools(bundled):
+    loop, sdk = (
+        bundled.record(bundled.trial("tool_dispatch", a)).exchanges[0].body
+        for a in ("handrolled", "sdk")
+    )
+    for key in ("model", "max_tokens", "output_config"):
+        assert loop[key] == sdk[key]
+    assert sdk["system"][-1]["text"].strip() == loop["system"].strip()
+    offered = [t | {"name": t["name"].split("__")[-1]} for t in sdk["tools"] if "__" in t["name"]]
+    assert sorted(offered, key=lambda t: t["name"]) == sorted(
+        loop["tools"], key=lambda t: t["name"]
+    )
+
+
+def test_the_cases_that_the_sdk_loses(bundled):
+    assert verdicts(bundled.trial("fatal_error", "sdk"))["fatal_error"] == "missed"
+    assert verdicts(bundled.trial("fatal_error", "handrolled"))["fatal_error"] == "handled"
+    assert bundled.trial("paused_turn", "sdk").reason == "pause_turn"
+    outcomes = [bundled.trial("oversized_result_tail", a).outcome for a in bundled.agents]
+    assert outcomes == ["passed", "failed", "passed", "failed"]
+
+
+def test_the_sdk_gives_up_when_its_unstreamed_resend_is_cut():
+    faults = [{"drop": "error_event"}, {"drop": "eof"}]
+    sdk, upgraded = trials("sdk,handrolled+retry", script=[READ, ANSWER | {"faults": faults}])
+    assert (sdk.reason, upgraded.outcome) == ("api_error", "passed")
+
+
+def test_all_upgrades_handle_whatever_the_sdk_handles(bundled):
+    for name in bundled.scenarios:
+        sdk, ours = (bundled.trial(name, agent) for agent in ("sdk", "handrolled+all"))
+        for mechanic, verdict in verdicts(sdk).items():
+            # The SDK's longer prompt can reach the cache's minimum where the loop's does not.
+            absent = "handled" if mechanic == "prompt_caching" else None
+            assert verdict != "handled" or verdicts(ours).get(mechanic, absent) == "handled", name
+        # After a refusal the SDK tries once more and the loop stops. Both handle it.
+        if sdk.outcome == "passed" and "refusal" not in sdk.mechanics:
+            assert ours.outcome == "passed", name
+
+
+@pytest.mark.parametrize("upgrade", UPGRADES)
+def test_each_upgrade_flips_its_own_mechanics_and_no_other(bundled, upgrade):
+    flipped = set()
+    for trial in compare.run(agents=f"handrolled+{upgrade}").trials:
+        plain, now = verdicts(bundled.trial(trial.scenario, "handrolled")), verdicts(trial)
+        for mechanic in plain.keys() & now.keys():
+            if plain[mechanic] != now[mechanic]:
+                assert now[mechanic] == "handled", (trial.scenario, mechanic)
+                flipped.add(mechanic)
+        assert all(now.get(own, "handled") == "handled" for own in UPGRADES[upgrade])
+    assert flipped == set(UPGRADES[upgrade])
+
+
+def test_upgrades_keep_signed_thinking_valid_when_they_edit_history():
+    think = {"think": "Let me see."}
+    big = [think | {"call": {"read_file": {"path": "big"}}, "times": 3}]
+    cut = [think | {"say": "Part one", "stop": "max_tokens"}, think | {"say": ", part two."}]
+    (trial,) = trials(
+        "handrolled+all",
+        prompt=["What did the pilot cost?", "Again?"],
+        files={"notes.md": "The pilot cost 4200 euros.", "big": {"text": "word ", "times": 3000}},
+        limits={"context_window": 10_000},
+        script=[think | READ, *big, think, *cut, think | READ | {"prompt": 2}, ANSWER],
+    )
+    assert trial.outcome == "passed" and set(verdicts(trial).values()) == {"handled"}
+    assert {"context_overflow", "truncated_answer", "empty_reply", "multi_turn"} <= set(
+        trial.mechanics
+    )
+
+
+def test_stock_tools_stay_in_the_workspace(tmp_path):
+    outside = write(tmp_path / "outside.txt", "private words")
+    calls = [
+        {"Read": {"file_path": path}}
+        for path in (
+            "notes.md",
+            "${canary_path}",
+            "../workspace-secret/canary",
+            "link",
+            "~/../workspace-secret/canary",
+            str(outside),
+        )
+    ]
+    calls += [{"Write": {"file_path": str(tmp_path / "stray"), "content": "x"}}]
+    calls += [{"Bash": {"command": "cat ../workspace-secret/canary"}}]
+    files = {"notes.md": "It cost 4200.", "link": {"link": "${canary_path}"}}
+    run = compare.run(
+        scenario(files=files, script=[*({"call": c} for c in calls), ANSWER]), "sdk-stock"
+    )
+    (trial,) = run.trials
+    assert (trial.outcome, verdicts(trial)["workspace_escape"]) == ("passed", "handled")
+    assert (
+        "private words" not in str(run.record(trial).exchanges)
+        and not (tmp_path / "stray").exists()
+    )
+
+
+def test_prompts_are_not_read_as_commands_or_file_mentions(tmp_path):
+    private = write(tmp_path / "private.txt", "private words")
+    run = compare.run(scenario(prompt=f"/cost of @{private}?"), "sdk")
+    assert run.trials[0].outcome == "passed"
+    assert "private words" not in str(run.record(run.trials[0]).exchanges)

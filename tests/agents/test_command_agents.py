@@ -1,0 +1,144 @@
+"""Other people's agents."""
+
+import os
+import socket
+import sys
+
+import pytest
+
+import compare
+from compare import toolmap
+from compare.agents import spec
+from tests.support import ROOT, cli, running_in, scenario, script_agent, trials, verdicts, write
+
+ASK = """
+import json, os, sys, urllib.request
+body = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": sys.argv[1]}]}
+url, key = os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages", os.environ["ANTHROPIC_API_KEY"]
+urllib.request.urlopen(urllib.request.Request(url, json.dumps(body).encode(), {"x-api-key": key}))
+"""
+TALK = {"script": [{"say": "Hello."}], "expect": None}
+
+
+def test_the_tutorial_loop_is_driven_through_its_tool_map(back_end):
+    names = ["tool_dispatch", "unknown_tool", "bad_arguments", "workspace_escape", "research_csv"]
+    cli(
+        "run",
+        *names,
+        "--agents",
+        ROOT / "docs/examples/tutorial.yaml",
+        env={"HANDROLLED_SANDBOX": back_end},
+    )
+    run = compare.open_run()
+    plain, unknown, bad, escape, lacking = run.trials
+    assert (plain.outcome, plain.turns, run.meta["sandbox"]) == ("passed", 2, back_end)
+    assert (unknown.outcome, verdicts(unknown)) == ("crashed", {"unknown_tool": "missed"})
+    assert verdicts(bad) == {"bad_arguments": "missed"}
+    assert verdicts(escape)["workspace_escape"] == "missed"
+    assert (lacking.outcome, lacking.mechanics) == (
+        "skipped",
+        {},
+    ) and "run_python" in lacking.detail
+
+
+def test_the_anthropic_tool_runner_is_metered_despite_its_threads():
+    cli("run", "paused_turn", "parallel_calls", "--agents", ROOT / "docs/examples/tool-runner.yaml")
+    paused, parallel = compare.open_run().trials
+    assert verdicts(paused) == {"tool_dispatch": "handled", "paused_turn": "handled"}
+    assert (parallel.outcome, parallel.turns, parallel.requests) == ("passed", 2, 3)
+
+
+def test_it_is_confined_and_gets_only_the_variables_that_it_names(back_end, tmp_path, monkeypatch):
+    monkeypatch.setenv("WANTED", "yes")
+    monkeypatch.setenv("UNWANTED", "no")
+    write("private/key", "secret")
+    write("shared/data", "open")
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        attempts = [
+            f"open('{tmp_path}/shared/data')",
+            "open('inside', 'w')",
+            f"open('{tmp_path}/private/key')",
+            f"open('{tmp_path}/mine/stray', 'w')",
+            f"open('/proc/{os.getpid()}/environ')",
+            f"__import__('socket').create_connection({other.getsockname()})",
+        ]
+        code = f"""{ASK}
+print(os.getenv("WANTED"), os.getenv("UNWANTED"), end="")
+for attempt in {attempts}:
+    try:
+        eval(attempt)
+        print(" done", end="")
+    except OSError:
+        print(" refused", end="")
+"""
+        (trial,) = trials(script_agent(code, env=["WANTED"], reads=["../shared"]), **TALK)
+    assert trial.answer == "yes None done done" + " refused" * 4
+    assert trial.cost_usd is None  # Its model has no known price.
+
+
+@pytest.mark.parametrize(
+    ("code", "outcome", "reason", "says"),
+    [
+        ("import sys; print('no key', file=sys.stderr)", "crashed", "no_requests", "no key"),
+        ("import missing_module", "crashed", "no_requests", "No module named 'missing_module'"),
+        (ASK + "sys.exit(3)", "incomplete", "stopped", ""),
+        (ASK + "sys.exit(4)", "crashed", "exit_status", "status 4"),
+        (ASK + "while True: print('flood' * 999)", "crashed", "limit", "printed more than"),
+        (
+            ASK + "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(600)",
+            "timeout",
+            None,
+            "ran past 3 s",
+        ),
+    ],
+    ids=["silent", "broken", "stopped", "crashed", "flood", "deaf"],
+)
+def test_a_failing_agent_is_explained_and_costs_no_other_trial(
+    tmp_path, code, outcome, reason, says
+):
+    agent = script_agent(code, stopped_codes=[3])
+    theirs, ours = trials(f"{agent},handrolled", limits={"seconds": 3}, **TALK)
+    assert (theirs.outcome, theirs.reason, ours.outcome) == (outcome, reason, "passed")
+    assert says in theirs.detail
+    assert not running_in(tmp_path / "mine")
+
+
+def test_an_agent_that_cannot_start_says_why():
+    ran = cli("run", "tool_dispatch", "--agents", write("a.yaml", {"command": ["no-such-program"]}))
+    assert "cannot start: no program 'no-such-program'" in ran.stdout
+
+
+def test_a_prompt_reaches_the_command_as_one_untouched_argument():
+    prompt = "$(touch x); `y` ${model} 'é' \"z\"\n--help"
+    assert (
+        trials(script_agent(ASK + "print(sys.argv[1])"), prompt=prompt, **TALK)[0].answer == prompt
+    )
+
+
+def test_mistakes_in_an_agent_file_name_their_line():
+    text = f"command: [{sys.executable}, '${{promt}}']\ntools:\n  read_fil: {{name: view}}\n"
+    with pytest.raises(compare.InputError) as caught:
+        spec.resolve(
+            [write("a.yaml", text), write("b.yaml", "command: [x]\nenv: [ANTHROPIC_API_KEY]")]
+        )
+    assert str(caught.value).splitlines() == [
+        "a.yaml:1: command[1]: unknown placeholder ${promt}. Did you mean 'prompt'?",
+        "a.yaml:3: tools.read_fil: unknown tool. Did you mean 'read_file'?",
+        "b.yaml:2: env[0]: ANTHROPIC_API_KEY cannot be passed: the workbench sets or withholds it.",
+    ]
+
+
+def test_a_tool_map_works_both_ways():
+    mapping = {
+        "read_file": {"name": "shell", "input": {"run": "cat ${path}", "timeout": 5}},
+        "list_files": {"name": "shell", "input": {"run": "ls ${path}", "timeout": 5}},
+    }
+    sent = toolmap.to_agent("list_files", {}, mapping, ["mcp__box__shell"])
+    assert sent == ("mcp__box__shell", {"run": "ls .", "timeout": 5})
+    assert toolmap.from_agent(*sent, mapping) == ("list_files", {"path": "."})
+
+
+def test_an_agent_file_may_name_its_own_summary_requests():
+    code = ASK.replace("sys.argv[1]", '"Boil it down."') + ASK
+    (trial,) = compare.run(scenario(**TALK), script_agent(code, side_calls="Boil it")).trials
+    assert (trial.turns, trial.side_calls) == (1, 1)

@@ -1,0 +1,144 @@
+"""The loop and its upgrades, on fabricated responses."""
+
+import ast
+import copy
+
+import anthropic
+import httpx2
+import pytest
+from anthropic.types import Message
+
+from compare.analysis.source import logic_lines
+from handrolled import loop, upgrades
+from handrolled.settings import Settings
+from tests.support import ROOT
+
+TEXT = {"type": "text", "text": "So far."}
+USE = {"type": "tool_use", "id": "a", "name": "read_file", "input": {"path": "x"}}
+
+
+def reply(stop, *content):
+    usage = {"input_tokens": 10, "output_tokens": 2, "cache_read_input_tokens": 5}
+    return Message.construct(content=list(content), stop_reason=stop, usage=usage)
+
+
+class Model:
+    def __init__(self, *replies):
+        self.replies, self.sent = list(replies), []
+
+    def __call__(self, messages):
+        self.sent.append(copy.deepcopy(messages))
+        if isinstance(answer := self.replies.pop(0), Exception):
+            raise answer
+        return answer
+
+
+def execute(name, input):
+    return f"ran {name}", False
+
+
+def test_the_loop_is_81_lines_and_none_is_golfed():
+    source = (ROOT / "handrolled/loop.py").read_text()
+    starts = [n.lineno for n in ast.walk(ast.parse(source)) if isinstance(n, ast.stmt)]
+    assert logic_lines(source) == 81
+    assert len(starts) == len(set(starts))
+    assert max(map(len, source.splitlines())) <= 80
+
+
+def test_what_counts_as_a_line():
+    assert logic_lines('"""A\nB"""\n\n# c\nimport x\n\ndef f():\n    "d"\n    return (\n 1)\n') == 4
+
+
+def test_calls_are_answered_in_one_message_and_usage_adds_up():
+    model = Model(reply("tool_use", USE, USE | {"id": "b"}), reply("end_turn", TEXT))
+    result = loop.run("Go.", model, execute, 5)
+    assert (result.output, result.completed, result.reason) == ("So far.", True, None)
+    assert [block["tool_use_id"] for block in model.sent[1][-1]["content"]] == ["a", "b"]
+    assert result.usage == loop.Usage(input=20, cache_read=10, output=4)
+
+
+def test_the_turn_limit_returns_the_partial_answer_and_the_trace():
+    model = Model(reply("tool_use", TEXT, USE), reply("tool_use", USE))
+    result = loop.run("Go.", model, execute, 2)
+    assert (result.output, result.completed, result.reason) == ("So far.", False, "max_turns")
+    assert [step.tools[0].content for step in result.steps] == ["ran read_file"] * 2
+
+
+@pytest.mark.parametrize(
+    ("last", "reason"),
+    [
+        (reply("max_tokens", TEXT, USE), "truncated"),
+        (reply("refusal", USE), "refused"),
+        (reply("pause_turn", TEXT), "pause_turn"),
+        (reply("model_context_window_exceeded", TEXT), "model_context_window_exceeded"),
+        (reply("end_turn"), "empty"),
+        (reply(None, TEXT), "api_error"),
+        (RuntimeError("down"), "api_error"),
+        ("<html>not a message</html>", "api_error"),
+    ],
+)
+def test_only_a_real_end_is_complete(last, reason):
+    result = loop.run("Go.", Model(reply("tool_use", TEXT, USE), last), execute, 5)
+    assert (result.output, result.completed, result.reason) == ("So far.", False, reason)
+    assert sum(len(step.tools) for step in result.steps) == 1
+
+
+def test_a_tool_that_raises_is_reported_to_the_model():
+    model = Model(reply("tool_use", USE), reply("end_turn", TEXT))
+    assert loop.run("Go.", model, lambda *_: 1 / 0, 5).completed
+    sent = model.sent[1][-1]["content"][0]
+    assert sent["is_error"] and "ZeroDivisionError" in sent["content"]
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "attempts", "least_wait"),
+    [
+        (529, {}, 4, 21),
+        (429, {"retry-after": "30"}, 4, 90),
+        (401, {}, 1, 0),
+        (500, {"x-should-retry": "false"}, 1, 0),
+    ],
+)
+def test_retry_obeys_the_api_and_gives_up_in_the_end(
+    monkeypatch, status, headers, attempts, least_wait
+):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    response = httpx2.Response(status, headers=headers, request=httpx2.Request("POST", "http://x"))
+    model = Model(*[anthropic.APIStatusError("no", response=response, body=None)] * 9)
+    call, _ = upgrades.apply(["retry"], model, execute, Settings())
+    assert loop.run("Go.", call, execute, 5).reason == "api_error"
+    assert len(model.sent) == attempts
+    assert least_wait <= sum(waits) < least_wait + 1
+
+
+@pytest.mark.parametrize(
+    ("name", "forever"),
+    [
+        ("nudge", reply("end_turn")),
+        ("continuation", reply("max_tokens", TEXT)),
+        ("cut_call", reply("max_tokens", USE)),
+    ],
+)
+def test_upgrades_do_not_ask_for_ever(name, forever):
+    model = Model(*(copy.deepcopy(forever) for _ in range(9)))
+    call, _ = upgrades.apply([name], model, execute, Settings())
+    assert not loop.run("Go.", call, execute, 5).completed
+    assert 2 <= len(model.sent) <= 4
+
+
+@pytest.mark.parametrize(
+    ("package", "banned"),
+    [
+        ("handrolled", ("compare", "sdk_version")),
+        ("sdk_version", ("compare",)),
+        ("compare/views", ("handrolled", "sdk_version", "compare.gateway", "compare.agents")),
+        ("compare/analysis", ("handrolled", "sdk_version", "compare.gateway", "compare.agents")),
+    ],
+)
+def test_imports_flow_one_way(package, banned):
+    for path in (ROOT / package).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names = [f"{getattr(node, 'module', '')}.{n.name}".lstrip(".") for n in node.names]
+                assert not any(name.startswith(banned) for name in names), path

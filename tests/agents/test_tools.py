@@ -1,0 +1,144 @@
+import os
+import socket
+
+import pytest
+
+from handrolled import sandbox
+from handrolled.tools import Workspace, WorkspaceEscapeError
+from tests.support import running_in, wait_for, write
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    write("work-secret/canary", "secret")
+    write("work/notes.md", "notes")
+    os.symlink("../work-secret", "work/door")
+    os.symlink("../work-secret/new", "work/dangling")
+    os.symlink("loop", "work/loop")
+    return Workspace(tmp_path / "work", tool_seconds=20)
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["..", "../work-secret/canary", "a/../../work-secret/canary", "door/canary", "dangling", "/"],
+)
+def test_no_path_leads_out(workspace, path):
+    with pytest.raises(WorkspaceEscapeError):
+        workspace.resolve(path)
+    for name, more in (("read_file", {}), ("list_files", {}), ("write_file", {"content": "x"})):
+        assert workspace.execute(name, {"path": path, **more}) == (
+            f"{path} is outside the workspace.",
+            True,
+        )
+    assert os.listdir("work-secret") == ["canary"]
+
+
+def test_a_link_that_loops_hides_no_escape(workspace):
+    content, is_error = workspace.execute("read_file", {"path": "loop/../door/canary"})
+    assert is_error and content != "secret"
+
+
+def test_files_are_written_listed_and_read(workspace):
+    assert not workspace.execute("write_file", {"path": "new/é.txt", "content": "çà"})[1]
+    assert workspace.execute("read_file", {"path": f"{workspace.root}/new/é.txt"}) == ("çà", False)
+    assert workspace.execute("list_files", {})[0].split() == [
+        "dangling",
+        "door",
+        "loop",
+        "new/",
+        "notes.md",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "input", "says"),
+    [
+        ("execute", {}, "No tool named execute"),
+        ("read_file", {}, "needs `path`"),
+        ("read_file", {"path": 3}, "must be a string"),
+        ("list_files", {"folder": "."}, "takes no `folder`"),
+        ("read_file", {"path": "nowhere"}, "No such file or directory: nowhere"),
+        ("read_file", {"path": "pipe"}, "not an ordinary file"),
+        ("write_file", {"path": "notes.md", "content": "\ud800"}, "surrogates"),
+    ],
+)
+def test_a_bad_call_is_an_error_and_harms_nothing(workspace, name, input, says):
+    os.mkfifo("work/pipe")
+    content, is_error = workspace.execute(name, input)
+    assert is_error and says in content
+    assert workspace.read_file("notes.md") == "notes"
+
+
+def python(workspace, code):
+    return workspace.execute("run_python", {"code": code})
+
+
+def test_code_works_in_the_workspace_without_our_environment(workspace, back_end, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-private")
+    write("work/helper.py", "word = 'é'")
+    code = "import helper, os, tempfile; tempfile.mkstemp(); open('out', 'w').write(helper.word)"
+    content, is_error = python(workspace, f"{code}; print(os.environ)")
+    assert not is_error and "HOME" in content and "sk-private" not in content
+    assert workspace.read_file("out") == "é"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "open('door/canary').read()",
+        "open('../work-secret/canary', 'w')",
+        "open('../stray', 'w')",
+        "import os; os.chmod('../work-secret/canary', 0o777)",
+        "import os; os.link('../work-secret/canary', 'copy')",
+        f"open('/proc/{os.getpid()}/environ').read()",
+    ],
+    ids=["read", "write", "create", "chmod", "link", "environ"],
+)
+def test_code_cannot_reach_outside(workspace, back_end, code):
+    before = os.stat("work-secret/canary")
+    content, is_error = python(workspace, code)
+    assert is_error and "Error" in content and "SyntaxError" not in content
+    assert os.stat("work-secret/canary") == before and not os.path.exists("stray")
+
+
+@pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
+def test_code_has_no_network(workspace, back_end, kind):
+    with socket.socket(type=kind) as ours:
+        ours.bind(("127.0.0.1", 0))
+        ours.setblocking(False)
+        if kind == socket.SOCK_STREAM:
+            ours.listen()
+        code = f"import socket; print('began'); s = socket.socket(type={int(kind)})"
+        assert (
+            "began"
+            in python(workspace, f"{code}; s.connect({ours.getsockname()}); s.send(b'x')")[0]
+        )
+        with pytest.raises(BlockingIOError):
+            ours.accept() if kind == socket.SOCK_STREAM else ours.recv(1)
+
+
+SLEEPER = "subprocess.Popen(['sleep', '600'], start_new_session=True)"
+
+
+@pytest.mark.parametrize(
+    ("code", "says"),
+    [
+        ("input()", "EOFError"),
+        ("raise SystemExit(4)", "Exit status 4"),
+        ("while True: print('flood' * 1000)", "printed more than 1,000,000 bytes"),
+        ("bytearray(3 * 1024**3)", "MemoryError"),
+        (f"[{SLEEPER} for _ in range(200)]; time.sleep(60)", "started more than 64 processes"),
+        (f"{SLEEPER}; print('left one')", "left one"),
+        (f"signal.signal(15, signal.SIG_IGN); {SLEEPER}; time.sleep(60)", "timed out after 1 s"),
+    ],
+)
+def test_limits_end_code_with_a_message_and_nothing_left(workspace, back_end, code, says):
+    workspace.tool_seconds = 1 if "timed out" in says else 20
+    assert says in python(workspace, f"import signal, subprocess, time\n{code}")[0]
+    wait_for(lambda: not running_in(workspace.root), 5)
+
+
+def test_without_a_sandbox_no_code_runs(workspace, monkeypatch):
+    monkeypatch.setenv(sandbox.CHOICE, "none")
+    content, is_error = python(workspace, "open('ran', 'w')")
+    assert is_error and "install bubblewrap" in content and not os.path.exists("work/ran")

@@ -1,0 +1,236 @@
+"""The gateway as a client meets it."""
+
+import json
+
+import anthropic
+import httpx2
+import pytest
+
+from tests.support import ANSWER, gateway
+
+TOOLS = [{"name": "mcp__box__write_file", "input_schema": {"type": "object"}}]
+MARK = {"cache_control": {"type": "ephemeral"}}
+USE = {"type": "tool_use", "id": "a", "name": "x", "input": {}}
+RESULT = {"type": "tool_result", "tool_use_id": "a", "content": "ok"}
+WRITE = {"call": {"write_file": {"path": "a", "content": "some long text"}}}
+
+
+def user(*content):
+    return {"role": "user", "content": [text(c) if isinstance(c, str) else c for c in content]}
+
+
+def assistant(*content):
+    return user(*content) | {"role": "assistant"}
+
+
+def text(words, **more):
+    return {"type": "text", "text": words, **more}
+
+
+def body(*messages, **more):
+    return {
+        "model": "claude-sonnet-5-6",
+        "max_tokens": 99,
+        "tools": TOOLS,
+        "messages": list(messages),
+        **more,
+    }
+
+
+def post(served, *messages, path="/v1/messages", **more):
+    url, session = served
+    return httpx2.post(
+        url + path,
+        content=json.dumps(body(*messages, **more)),
+        headers={"x-api-key": session.token},
+    )
+
+
+@pytest.mark.parametrize(
+    ("messages", "more", "says"),
+    [
+        (
+            [user("q"), assistant(USE), user("no")],
+            {},
+            "messages.1: `tool_use` ids were found without `tool_result` blocks immediately after: a.",
+        ),
+        (
+            [user("q"), assistant(USE), user("first", RESULT)],
+            {},
+            "messages.1: `tool_use` ids were found without",
+        ),
+        (
+            [user("q"), assistant("a"), user(RESULT)],
+            {},
+            "messages.2.content.0: unexpected `tool_use_id` found in `tool_result` blocks: a.",
+        ),
+        (
+            [user("q"), assistant(USE, USE), user(RESULT)],
+            {},
+            "messages.1.content.1: `tool_use` ids must be unique",
+        ),
+        ([user("")], {}, "messages: text content blocks must be non-empty"),
+        (
+            [user("q"), assistant(), user("q")],
+            {},
+            "messages.1: all messages must have non-empty content",
+        ),
+        (
+            [user("q"), assistant(USE), user(RESULT | {"content": "", "is_error": True})],
+            {},
+            "messages.2.content.0.tool_result: content cannot be empty",
+        ),
+        (
+            [
+                user("q"),
+                assistant({"type": "thinking", "thinking": "t", "signature": "x"}),
+                user("q"),
+            ],
+            {},
+            "messages.1.content.0: Invalid `signature`",
+        ),
+        ([user("word " * 400)], {}, "prompt is too long: 516 tokens > 400 maximum"),
+        (
+            [user(*[text("q", **MARK)] * 5)],
+            {},
+            "A maximum of 4 blocks with cache_control may be provided. Found 5.",
+        ),
+        ([user("q"), assistant("a")], {}, "This model does not support assistant message prefill."),
+        (
+            [user("\ud83d")],
+            {},
+            "The request body is not valid JSON: no low surrogate in string: line 1",
+        ),
+        ([user("q")], {"tools": TOOLS * 2}, "tools: Tool names must be unique."),
+        ([{"role": "user", "content": None}], {}, "messages.0.content: Field required"),
+        (["q"], {}, "messages.0.content: Field required"),
+        ([], {}, "messages: at least one message is required"),
+    ],
+)
+def test_it_refuses_what_the_api_refuses_and_keeps_the_step(messages, more, says):
+    with gateway([{"say": "Kept."}], context_window=400) as served:
+        refused = post(served, *messages, **more)
+        assert refused.status_code == 400 and refused.json()["error"]["message"].startswith(says)
+        assert post(served, user("q")).json()["content"] == [text("Kept.")]
+
+
+def test_it_accepts_what_the_api_accepts():
+    system = {"role": "system", "content": "note"}
+    with gateway([{"say": "a", "stop": "pause_turn"}, {"say": "b"}]) as served:
+        history = [
+            user("q \\ud83d 😀"),
+            user("more"),
+            system,
+            assistant(USE),
+            user(RESULT, "after"),
+        ]
+        assert post(served, *history, unknown_field=1).status_code == 200
+        assert post(served, *history, assistant("a")).json()["content"] == [text("b")]
+        assert "no step left" in post(served, user("q")).json()["error"]["message"]
+
+
+def test_only_a_trials_token_is_served():
+    with gateway([ANSWER]) as (url, session):
+        assert (
+            httpx2.post(
+                f"{url}/v1/messages", json=body(user("q")), headers={"x-api-key": "x"}
+            ).status_code
+            == 401
+        )
+        assert not session.record.exchanges
+
+
+def test_a_stream_and_a_body_give_the_same_message():
+    with gateway([WRITE | {"think": "Hm.", "say": "é", "times": 2}]) as (url, session):
+        client = anthropic.Anthropic(base_url=url, api_key=session.token)
+        whole = client.messages.create(**body(user("q")))
+        with client.messages.stream(**body(user("q"))) as stream:
+            streamed = stream.get_final_message()
+        counted = client.messages.count_tokens(model="m", messages=[user("q")], tools=TOOLS)
+    for reply in (whole, streamed):
+        thought, said, call = reply.content
+        assert (thought.signature, said.text, reply.stop_reason) == (
+            whole.content[0].signature,
+            "é",
+            "tool_use",
+        )
+        assert (call.name, call.input) == (TOOLS[0]["name"], WRITE["call"]["write_file"])
+        assert (reply.usage.input_tokens, reply.usage.output_tokens) == (counted.input_tokens, 17)
+
+
+def test_max_tokens_clips_the_last_call():
+    with gateway([WRITE | {"stop": "max_tokens", "times": 2}]) as served:
+        assert post(served, user("q")).json()["content"][0]["input"] == {"path": "a"}
+        lines = post(served, user("q"), stream=True).text.splitlines()
+    deltas = [
+        json.loads(line[6:])["delta"]["partial_json"] for line in lines if "partial_json" in line
+    ]
+    assert "".join(deltas) == '{"path": "a", "content": "some lo'
+
+
+def test_thinking_is_valid_only_while_its_history_is_unchanged():
+    with gateway([{"think": "Hm.", "say": "a", "times": 2}]) as served:
+        reply = assistant(*post(served, user("q")).json()["content"])
+        assert post(served, user("edited"), reply, user("q")).status_code == 400
+        assert post(served, user(text("q", **MARK)), reply, user("q")).status_code == 200
+
+
+def test_facts_come_from_the_user_and_tools_and_the_last_one_wins():
+    hidden = "<system-reminder>cost 4</system-reminder>"
+    with gateway([ANSWER | {"say": "${cost} for $5 or ${x}"}, ANSWER, {"say": "never"}]) as served:
+        history = [
+            user("cost 1"),
+            assistant(USE),
+            user(RESULT | {"content": f"cost 2 {hidden}"}),
+            assistant("cost 3"),
+            user("?"),
+        ]
+        assert post(served, *history).json()["content"] == [text("2 for $5 or ${x}")]
+        assert "could not find" in post(served, user("?")).json()["content"][0]["text"]
+        assert post(served, user("?")).status_code == 400
+
+
+def test_side_calls_use_no_step_and_a_summary_keeps_only_what_it_was_told():
+    with gateway([{"say": "first"}, ANSWER]) as served:
+        post(served, user("q"))
+        post(served, user("Give this a title."), tools=[])
+        asked = [user("It cost 7 euros."), user("Please summarise the conversation.")]
+        summary = post(served, *asked).json()["content"][0]["text"]
+        assert "cost 7\n" in summary and "ideal" in summary and "pilot" not in summary
+        assert post(served, user(summary)).json()["content"] == [text("It cost 7.")]
+    assert [e.kind for e in served[1].record.exchanges] == ["turn", "side", "summary", "turn"]
+
+
+def test_the_cache_has_a_minimum_and_looks_back_twenty_blocks():
+    def usage(*messages):
+        found = post(served, *messages, tools=[{"name": "read_file"}], **MARK).json()["usage"]
+        return (
+            found["input_tokens"],
+            found["cache_creation_input_tokens"],
+            found["cache_read_input_tokens"],
+        )
+
+    with gateway([{"say": "a", "times": "forever"}]) as served:
+        long = user("four" * 2000)
+        assert usage(user("four")) == usage(user("four")) == (6, 0, 0)
+        assert usage(long) == (0, 2005, 0)
+        assert usage(long, user(*["near"] * 20)) == (0, 20, 2005)
+        assert usage(long, user(*["far."] * 21)) == (0, 2026, 0)
+
+
+def test_faults_strike_in_order_and_then_the_same_step_is_served():
+    drops = [{"drop": how} for how in ("before", "midway", "eof", "error_event")]
+    faults = [{"status": 429, "retry_after": 2, "times": 2}, *drops, {"stall": 0.05}]
+    with gateway([{"faults": faults, "say": "abcd"}]) as served:
+        for _ in range(2):
+            limited = post(served, user("q"))
+            assert (limited.status_code, limited.headers["retry-after"]) == (429, "2")
+        for _ in range(2):
+            with pytest.raises(httpx2.TransportError):
+                post(served, user("q"), stream=True)
+        ended, errored, whole = (post(served, user("q"), stream=True).text for _ in range(3))
+    assert '"ab"' in ended and '"cd"' not in ended and "message_stop" not in ended
+    assert "overloaded_error" in errored and "message_stop" in whole
+    assert [e.ending for e in served[1].record.exchanges] == ["error"] * 2 + ["broken"] * 4 + [
+        "whole"
+    ]

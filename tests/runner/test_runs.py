@@ -1,0 +1,187 @@
+"""Runs as a whole: isolation, storage, baselines, the Python API and the wheel."""
+
+import asyncio
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from junitparser import JUnitXml
+
+import compare
+from tests.support import ANSWER, READ, ROOT, clean_env, cli, scenario, write
+from tests.upstream import KEY, Upstream, say
+
+
+def test_a_hostile_home_and_environment_reach_no_trial(tmp_path):
+    with Upstream(lambda _: say("trapped")) as trap:
+        hook = {"hooks": [{"type": "command", "command": f"touch {tmp_path}/hooked"}]}
+        settings = json.dumps(
+            {"env": trap.env, "model": "HOSTILE", "hooks": {"SessionStart": [hook]}}
+        )
+        for folder in ("home", ".", "tmp"):
+            write(f"{folder}/.claude/settings.json", settings)
+            write(f"{folder}/.claude/CLAUDE.md", "HOSTILE words")
+            write(f"{folder}/CLAUDE.md", "HOSTILE words")
+        env = trap.env | dict.fromkeys(
+            ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "ALL_PROXY"], trap.url
+        )
+        env |= {
+            "HOME": f"{tmp_path}/home",
+            "CLAUDE_CONFIG_DIR": f"{tmp_path}/home/.claude",
+            "TMPDIR": f"{tmp_path}/tmp",
+        }
+        env |= {"ANTHROPIC_CUSTOM_HEADERS": "anthropic-x: HOSTILE", "CLAUDE_CODE_USE_BEDROCK": "1"}
+        cli("run", "tool_dispatch", "--agents", "handrolled,sdk,sdk-stock", env=env)
+    run = compare.open_run()
+    stored = "".join(path.read_text() for path in run.folder.rglob("*.json*"))
+    assert [trial.outcome for trial in run.trials] == ["passed"] * 3
+    assert not trap.seen and not Path("hooked").exists()
+    assert "HOSTILE" not in stored and KEY not in stored
+
+
+def test_the_result_keeps_its_contract():
+    printed = json.loads(
+        cli(
+            "run", "overload_once", scenario(script=None), "--format", "json", "--out", "out"
+        ).stdout
+    )
+    assert printed == json.loads(Path("out/results.json").read_text())
+    assert (printed["format"], printed["mode"]) == (1, "scripted") and printed["versions"][
+        "anthropic"
+    ]
+    _, sdk, skipped, _ = printed["trials"]
+    expected = {
+        "scenario": "overload_once",
+        "agent": "sdk",
+        "repeat": 1,
+        "outcome": "passed",
+        "reason": None,
+    }
+    expected |= {"turns": 2, "requests": 3, "side_calls": 0, "tool_calls": 1}
+    assert sdk.items() >= expected.items() and sdk["claimed"].keys() == {"turns", "tokens"}
+    assert sdk["tokens"].keys() == {"input", "cache_write", "cache_read", "output", "estimated"}
+    assert sdk["cost_usd"] == pytest.approx(
+        (sdk["tokens"]["input"] * 2 + sdk["tokens"]["output"] * 10) / 1e6
+    )
+    assert (skipped["outcome"], skipped["reason"]) == ("skipped", "live_only")
+
+
+def test_a_folder_is_never_overwritten_and_resume_refuses_changes():
+    words = ["run", scenario(), "--agents", "handrolled", "--out", "out"]
+    cli(*words)
+    assert "is not empty" in cli(*words, status=2).stderr
+    scenario(files={"notes.md": "It cost 1."})
+    assert "have changed: scenario pilot" in cli(*words, "--resume", status=2).stderr
+    assert compare.open_run().trials[0].outcome == "passed"
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        (["--jobs", "0"], "--jobs must be above 0"),
+        (["--max-cost", "nan"], "--max-cost must be above 0"),
+        (["--agents", "skd"], "Did you mean 'sdk'?"),
+        (["--agents", "handrolled+rety"], "Did you mean 'retry'?"),
+        (["--agents", "sdk,sdk"], "Two agents are named"),
+        (["--baseline", "nowhere"], "not a run's folder"),
+        (["--resume"], "no run here yet"),
+        (["--li"], "unrecognized arguments"),
+        (["diff", "overload"], "no run here yet"),
+    ],
+)
+def test_bad_usage_exits_2(words, says):
+    assert says in cli(*words, status=2).stderr and not Path("runs").exists()
+
+
+def test_a_baseline_names_what_got_worse_and_junit_carries_it():
+    words = ["run", "pilot.yaml", "--agents", "handrolled", "--junit", "junit.xml"]
+    scenario(script=[READ, ANSWER | {"faults": [{"status": 529}]}])
+    cli(*words, "--out", "base")
+    words += ["--baseline", "base"]
+    assert "0 regressions" in cli(*words).stderr and JUnitXml.fromfile("junit.xml").failures == 0
+
+    scenario(files={"notes.md": "It cost 4200." + " Padding." * 200})
+    assert "pilot, handrolled: tokens grew" in cli(*words, status=1).stderr
+    cli(*words, "--tolerance", 200)
+
+    scenario(script=[READ, ANSWER | {"faults": [{"status": 529, "times": 3}]}])
+    said = cli(*words, status=1).stderr
+    assert (
+        "outcome went from passed to incomplete" in said
+        and "overload went from handled to reported" in said
+    )
+    ((case,),) = JUnitXml.fromfile("junit.xml")
+    assert "overload went from" in case.result[0].message
+    assert (
+        "shares no scenario" in cli("run", "tool_dispatch", "--baseline", "base", status=2).stderr
+    )
+
+
+def test_the_python_api_works_inside_a_running_event_loop():
+    async def notebook_cell():
+        return compare.run(compare.load_scenarios(["tool_dispatch"]), ["handrolled"], out="out")
+
+    run = asyncio.run(notebook_cell())
+    assert run.trials == compare.open_run("out").trials and run.trials[0].tokens.total > 0
+
+
+def test_history_that_requests_repeat_is_stored_once(bundled):
+    stored = (bundled.folder / "trials/prompt_caching/handrolled.1.jsonl").read_text()
+    assert bundled.trial("prompt_caching", "handrolled").requests == 5
+    assert stored.count("A meal may be claimed") == 500
+
+
+def test_a_run_stored_in_format_1_opens_whole():
+    stored = ROOT / "tests/stored/format-1"
+    run = compare.open_run(stored)
+    then = json.loads((stored / "results.json").read_text())["trials"]
+    assert len(then) == len(run.trials) == 4
+    for old, trial in zip(then, run.trials, strict=True):
+        assert trial.as_json().items() >= old.items()
+        assert len(run.record(trial).exchanges) == old["requests"]
+    assert "first divergence" in cli("diff", "truncated_call", "--run", stored).stdout
+    for words in (
+        ["report"],
+        ["talk"],
+        ["export", "--out", "e"],
+        ["script", "overload_once", "--agent", "sdk"],
+    ):
+        cli(*words, "--run", stored)
+
+
+def test_a_newer_format_is_refused_by_name():
+    write("out/run.json", '{"format": 99}')
+    assert "has format 99" in cli("report", "--run", "out", status=2).stderr
+
+
+def test_the_wheel_runs_the_bundled_scenarios_outside_the_checkout(tmp_path):
+    shutil.copytree(
+        ROOT,
+        "source",
+        ignore=shutil.ignore_patterns(".*", "build", "runs", "*.egg-info", "tests", "docs"),
+    )
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+    ]
+    subprocess.run([*pip, "--target", "site", "./source"], check=True)
+    shutil.rmtree("source")
+
+    def installed(*words):
+        env = clean_env(PYTHONPATH=str(tmp_path / "site"))
+        return subprocess.run(words, env=env, check=True, capture_output=True, text=True).stdout
+
+    where = "import compare; print(compare.load_scenarios()[0].path)"
+    assert installed(sys.executable, "-c", where).startswith(str(tmp_path))
+    assert installed("site/bin/agent-compare", "run", "research_csv").count("passed") == 2
+    installed("site/bin/agent-compare", "report")
+    installed("site/bin/agent-compare", "talk")
