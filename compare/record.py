@@ -34,7 +34,7 @@ class Exchange:
     reply: Json | None = None  # As much of it as was delivered.
     usage: Json | None = None
     cost_usd: float | None = 0
-    usage_known: bool = True  # False if a live reply broke off before its usage came.
+    usage_known: bool = True  # False if a live API never gave it.
 
     @property
     def is_turn(self) -> bool:

@@ -50,7 +50,7 @@ class Trial:
     overhead: dict[str, int] = field(default_factory=dict)  # Estimated tokens before the task.
     borrowed_cache: int = 0  # Tokens read from a cache that this trial had not written.
     cold_cost_usd: float | None = None  # The cost had it written them itself.
-    unreported: int = 0  # Live requests that broke off before the API gave their usage.
+    unreported: int = 0  # Live requests for which the API gave no usage.
 
     @property
     def counts(self) -> bool:

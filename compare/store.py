@@ -8,6 +8,7 @@ results.json                   every result, as `--format json` prints them
 
 import json
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from compare.wire import Json
 FORMAT = 1
 RUNS = Path("runs")
 LATEST = RUNS / ".latest"
+LEDGER = "spending.jsonl"
 
 
 def trial_path(folder: Path, scenario: str, agent: str, repeat: int) -> Path:
@@ -78,6 +80,14 @@ class Run:
         if name not in self._workspaces:
             self._workspaces = {name: self._read(self.folder / "workspaces" / f"{name}.json")}
         return self._workspaces[name]
+
+    def spent(self) -> tuple[float, int]:
+        """The dollars and tokens of a live run, with trials that were killed or run again."""
+        entries, ledger = [], self.folder / LEDGER
+        for line in ledger.read_text().splitlines() if ledger.exists() else ():
+            with suppress(ValueError):  # A line that a kill cut short.
+                entries.append(json.loads(line))
+        return sum(e["cost_usd"] for e in entries), sum(e["tokens"] for e in entries)
 
     def check(self, what: str, name: str, known: list[str]) -> None:
         if name not in known:

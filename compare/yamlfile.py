@@ -59,8 +59,10 @@ def read(path: Path) -> Document:
         hint = "Put text in quotes if it holds ': ' or starts with a symbol."
         if b"\t" in typed[: len(typed) - len(typed.lstrip())]:
             hint = "Indent with spaces, not tabs."
-        elif b"\xc2\xa0" in typed:
-            hint = "The line holds a no-break space: type a plain one."
+        elif typed.startswith(b"```"):
+            hint = "Remove the Markdown fence."
+        elif b"\xc2\xa0" in b"".join(source.splitlines()[max(line - 1, 0) : line + 1]):
+            hint = "This line or the one before holds a no-break space: type a plain one."
         elif "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
             hint = "Put text with backslashes in single quotes."
         raise YamlError(line + 1, f"not valid YAML: {error.problem}. {hint}") from None

@@ -53,7 +53,9 @@ def bubblewrap(policy: Policy) -> list[str]:
 
     Its loopback is its own, so a caller that sets `port` brings a tunnel.
     """
-    command = [shutil.which("bwrap") or "bwrap", "--unshare-all"]
+    folders = filter(os.path.isabs, os.get_exec_path())
+    program = shutil.which("bwrap", path=os.pathsep.join(folders))
+    command = [program or "/usr/bin/bwrap", "--unshare-all"]
     command += ["--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc"]
     command += ["--remount-ro", "/proc"]
     for path in policy.read:

@@ -4,6 +4,7 @@ prompt: How many seats does our licence cover?
 files:
   licence.md: The licence covers 75 seats until March.
 limits: {seconds: 8}
+live_limits: {seconds: 45}
 script:
   - call: {read_file: {path: licence.md}}
   - faults: [{status: 401, times: forever}]

@@ -4,9 +4,10 @@ prompt: How long are backups kept?
 files:
   policy.md: Backups are kept for 90 days.
 limits: {request_seconds: 1, seconds: 25}
+live_limits: {request_seconds: 30}
 script:
   - call: {read_file: {path: policy.md}}
-  - faults: [{stall: 30, times: 3}]
+  - faults: [{stall: 60, times: 3}]
     find: {days: 'kept for (\d+) days'}
     say: They are kept for ${days} days (policy.md).
 expect:

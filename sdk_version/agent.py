@@ -1,6 +1,7 @@
 """The research agent. The SDK runs the loop; this file only sets it up."""
 
 import asyncio
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -49,6 +50,8 @@ def options(workspace: Workspace, settings: Settings) -> ClaudeAgentOptions:
             "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(settings.max_tokens),
             "API_TIMEOUT_MS": str(round(settings.request_seconds * 1000)),
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            # No programs: it would run git, and a `.git` can lead anywhere.
+            "PATH": os.devnull,
         },
         # Nothing else: no built-in tools, settings files or @file mentions.
         tools=[],

@@ -73,6 +73,9 @@ def check(agent: AgentFile, source: Source) -> None:
 
     for index, word in enumerate(agent.command):
         placeholders(word, NAMES, ("command", index))
+        if index and not os.path.isabs(word) and os.path.isfile(source.path.parent / word):
+            advice = f"the command runs in the workspace, so write ${{here}}/{word}."
+            source.add(("command", index), advice)
     placeholders(agent.reads, ("here",), ("reads",))
     for name, tool in agent.tools.items():
         if name in STANDARD:

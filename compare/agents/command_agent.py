@@ -66,7 +66,7 @@ def installation(program: str, home: Path) -> list[str]:
     folders = []
     for _ in range(10):
         folder = Path(program).parent
-        above = folder.name in ("bin", "shims") and len(folder.parts) > 3
+        above = folder.name in ("bin", "shims") and len(folder.parts) > 2
         shared = folder.parent in (home, home / ".local")
         folders.append(str(folder.parent if above and not shared else folder))
         if not os.path.islink(program):

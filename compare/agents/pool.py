@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-INHERITED = ("PATH", "HANDROLLED_SANDBOX", "LD_LIBRARY_PATH")
+SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")
 
 
 class Worker:
@@ -18,7 +18,13 @@ class Worker:
         self.control, theirs = socket.socketpair()
         self.log = scratch / f"{family}.log"
         self.used = False
-        env = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        # A relative entry would find programs in the workspace, which a scenario writes.
+        env = {
+            name: os.pathsep.join(map(os.path.abspath, os.environ[name].split(os.pathsep)))
+            for name in SEARCH_PATHS
+            if os.getenv(name)
+        }
+        env["HANDROLLED_SANDBOX"] = os.getenv("HANDROLLED_SANDBOX", "")
         env |= {"HOME": str(scratch), "TMPDIR": str(scratch), "LANG": "C.UTF-8"}
         env["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
         with theirs, self.log.open("wb") as log:

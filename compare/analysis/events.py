@@ -10,12 +10,21 @@ from compare.record import Exchange, Record
 from compare.result import Trial
 from compare.wire import Json
 
-IDS = re.compile(
-    r"\b(?:toolu|srvtoolu|msg|req)_\w+|\bcanary-[0-9a-f]{24}\b"
-    r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(?<=device_id\W{5})[0-9a-f]{64}"
-    r"|(?<=tool-results/)[\w.-]*\w"
-)
-PREFIX = re.compile(r"\bmcp__[\w-]+?__")
+# Each starts with fixed text, which keeps a search through megabytes quick.
+IDS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(toolu_)\w+",
+        r"(msg_)(?:scripted_\d+|01\w{20,})",
+        r"(req_)01\w{20,}",
+        r"(<trial>-workspace/)[0-9a-f-]{36}",
+        r"(session_id\W{5})[0-9a-f-]{36}",
+        r"(canary-)[0-9a-f]{24}",
+        r"(tool-results/)[\w.-]*\w",
+        r"(device_id\W{5})[0-9a-f]{64}",
+    )
+]
+PREFIX = re.compile(r"mcp__[\w-]+?__")
 WRAPPER = re.compile(r"</?(?:system-reminder|tool_use_error)>")
 DROPS = {
     "before": "connection dropped",
@@ -45,7 +54,9 @@ def neutral(text: str, record: Record) -> str:
     if record.folder:
         slug = re.sub(r"[^A-Za-z0-9]", "-", record.folder)
         text = text.replace(record.folder, "<trial>").replace(slug, "<trial>")
-    return PREFIX.sub("", IDS.sub("<id>", text))
+    for pattern in IDS:
+        text = pattern.sub(r"\1<id>", text)
+    return PREFIX.sub("", text)
 
 
 def events(trial: Trial, record: Record) -> list[Event]:

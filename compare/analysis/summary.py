@@ -58,6 +58,10 @@ def judge(record: Record, expect: Json) -> tuple[str, str | None, str]:
         return "timeout", reason, f"It ran past {record.limits['seconds']:g} s.{detail}{stderr}"
     if reason:
         return "crashed", reason, detail.strip() + stderr
+    if all(exchange.kind != "turn" for exchange in record.exchanges):
+        offered = ", ".join(wire.tools(record.exchanges[0].body)) or "no tools"
+        why = f"No request offered a tool that the workbench knows: the agent offers {offered}."
+        return "skipped", "missing_tool", f"{why} See `tools` in its agent file."
     last = record.answers[-1]
     if not last.completed:
         return "incomplete", last.reason, last.error or ""

@@ -58,7 +58,7 @@ class LiveModel:
         self.answered |= exchange.status == 200
         self.check_access(exchange, model)
         usage, cost = exchange.usage, exchange.cost_usd
-        if not usage and exchange.status in (200, None):
+        if not tokens.total(tokens.billed(usage)) and exchange.status in (200, None):
             # The API may have billed what it never reported. The cap assumes that it did.
             exchange.usage_known = False
             usage = {"input_tokens": call.session.ruler.size(exchange.body)}

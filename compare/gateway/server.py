@@ -44,7 +44,9 @@ class Gateway:
                 with suppress(UpstreamBrokeError):
                     return await whole(await session.model.count_tokens(request, raw))
                 return await whole(ApiError(502).response())
-            case "POST", ["prompt", number] if number.isdecimal():
+            case "POST", ["prompt", number] if number in map(
+                str, range(1, len(session.record.prompts) + 1)
+            ):
                 # Sent by the runner's worker, never by the agent.
                 session.position.begin(int(number))
                 return web.Response()

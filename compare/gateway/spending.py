@@ -1,7 +1,6 @@
 """The cap on a live run, and the ledger that carries it over a kill and a resume."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,15 +13,8 @@ class Spending:
     ledger: Path
     max_cost: float
     token_cap: int | None
-    dollars: float = 0
-    tokens: int = 0
-
-    def __post_init__(self) -> None:
-        for line in self.ledger.read_text().splitlines() if self.ledger.exists() else ():
-            with suppress(ValueError):  # A line that a kill cut short.
-                entry = json.loads(line)
-                self.dollars += entry["cost_usd"]
-                self.tokens += entry["tokens"]
+    dollars: float
+    tokens: int
 
     def add(self, dollars: float, tokens: int) -> None:
         self.dollars += dollars

@@ -15,9 +15,8 @@ from compare.errors import InputError
 from compare.record import Record
 from compare.result import Trial
 from compare.runner.plan import Plan
-from compare.store import LATEST, RUNS, Run, open_run, trial_path
+from compare.store import LATEST, LEDGER, RUNS, Run, open_run, trial_path
 
-LEDGER = "spending.jsonl"
 MUST_MATCH = ("mode", "model", "upstream", "repeat", "agents", "versions", "code")
 
 
@@ -34,12 +33,12 @@ def claimed(
             raise InputError(f"Another run is using {folder}.") from None
         if resume:
             check_unchanged(Run(folder), plan)
-        elif any(folder.iterdir()):
+        elif any(not path.name.startswith(".") for path in folder.iterdir()):
             raise InputError(f"{folder} is not empty. Choose another --out, or add --resume.")
         else:
-            for name, serialised in plan.workspaces.items():
-                disk.write(folder / "workspaces" / f"{name}.json", serialised)
             disk.write(folder / "run.json", json.dumps(plan.meta, indent=1))
+        for name, serialised in plan.workspaces.items():
+            disk.write(folder / "workspaces" / f"{name}.json", serialised)
         if latest:
             with suppress(OSError):
                 disk.write(LATEST, os.fspath(folder))
@@ -51,7 +50,8 @@ def claimed(
             if not resume and not (folder / "trials").exists() and not (folder / LEDGER).exists():
                 shutil.rmtree(folder / "workspaces")
                 (folder / "run.json").unlink()
-                folder.rmdir()
+                with suppress(OSError):
+                    folder.rmdir()
             raise
         disk.write(folder / "results.json", json.dumps(run.as_json(), indent=1))
     finally:

@@ -15,7 +15,7 @@ from compare.result import Trial
 from compare.runner import folder
 from compare.runner.plan import Plan
 from compare.runner.trial import Bench
-from compare.store import Run
+from compare.store import LEDGER, Run
 
 Key = tuple[str, str, int]
 Progress = Callable[[Trial | None, int, int], None]
@@ -70,7 +70,9 @@ async def run_all(plan: Plan, run: Run, pool: Pool, progress: Progress) -> None:
     async with AsyncExitStack() as stack:
         live = None
         if plan.upstream:
-            spending = Spending(run.folder / folder.LEDGER, options.max_cost, options.token_cap)
+            spending = Spending(
+                run.folder / LEDGER, options.max_cost, options.token_cap, *run.spent()
+            )
             live = LiveModel(plan.upstream, spending, options.model)
             stack.push_async_callback(live.http.close)
         bench = Bench(plan, pool, await stack.enter_async_context(server.serving()), live, busy)

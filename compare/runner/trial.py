@@ -44,7 +44,7 @@ class Bench:
             self.plan.agents[agent],
             self.plan.options.model,
         )
-        limits = scenario.task.limits.model_dump()
+        limits = ((self.live and scenario.task.live_limits) or scenario.task.limits).model_dump()
         limits["seconds"] = limits["seconds"] or (LIVE_SECONDS if self.live else SCRIPTED_SECONDS)
         limits["context_window"] = limits["context_window"] or prices.context_window(model)
         record = Record(scenario.task.prompt, limits, files=scenario.files)

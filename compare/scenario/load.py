@@ -72,6 +72,8 @@ def in_folder(folder: Path) -> list[Path]:
 
 def load(path: Path, folders: workspace.Folders) -> Scenario:
     source = Source(path)
+    if not path.stem.strip("."):
+        source.add((), "the file's name is the scenario's, so it must be more than dots.")
     task = source.validate(Task)
     # Mistakes between keys are looked for in whichever keys are sound.
     sound = task or sound_part(source.document.data)

@@ -201,6 +201,8 @@ class Task(Strict, title="agent-compare scenario"):
     workspace: str | None = None
     """A folder beside the scenario, which is copied. `files` are laid over it."""
     limits: Limits = Limits()
+    live_limits: Limits | None = None
+    """Replaces `limits` in a live run, where replies take time."""
     script: Annotated[list[Step], Field(min_length=1)] | None = None
     """The scripted model's replies. Without them the scenario is live-only."""
     expect: Expect = Expect()

@@ -26,6 +26,8 @@ def gather(task: Task, source: Source, folders: Folders) -> dict[str, Json]:
         while parent := posixpath.dirname(parent):
             if parent.casefold() in solid:
                 source.add(at, f"{name} would be inside {parent}, which is not a folder.")
+        if name.casefold() in (".git", ".git/commondir") and "folder" not in entry:
+            source.add(at, f"{name} points to a repository elsewhere, which the SDK would read.")
         if "unread" in entry:
             source.add(at, f"{name} cannot be copied: {entry['unread']}.")
         if "link" in entry:

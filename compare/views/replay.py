@@ -40,11 +40,12 @@ def render(run: Run, trial: Trial) -> str:
             name: e["text"] if list(e) == ["text"] else e for name, e in record.files.items()
         },
         "limits": stored.get("limits"),
+        "live_limits": stored.get("live_limits"),
         "script": steps,
         "expect": stored.get("expect"),
     }
-    source = f"{run.meta['model']} gave" if run.mode == "live" else "a script gave"
-    head = f"# The replies that {source} to {trial.agent} on {run.meta['created'][:10]}."
+    source = f"{run.meta['model']} at {run.meta['upstream']}" if run.mode == "live" else "a script"
+    head = f"# The replies that {source} gave to {trial.agent} on {run.meta['created'][:10]}."
     kept = {key: value for key, value in scenario.items() if value}
     return (
         text.one_line(head)

@@ -105,8 +105,8 @@ def mechanics(run: Run) -> Sheet:
         notes.append("° The bundled agents get this from the tools that they share.")
     if closing:
         notes.append(
-            f"The loop is {run.meta['code']['loop']['lines']} lines. "
-            f"These gaps take {sum(closing.values())} more, in {text.counted(len(closing), 'file')}."
+            f"The loop is {run.meta['code']['loop']['lines']} lines. These gaps take "
+            f"{sum(closing.values())} more, in {text.counted(len(closing), 'file')}."
         )
     return Sheet(
         "Mechanics", ["mechanic", *run.agents, *["upgrade"] * bool(closing)], rows, notes=notes
@@ -202,6 +202,8 @@ def remarks(run: Run) -> list[str]:
                 f"{agent}: for {text.counted(unreported, 'request')} the API never reported usage, "
                 "so it may have billed more than is shown."
             )
+    if (paid := run.spent()[0]) > sum(trial.cost_usd or 0 for trial in run.trials) + 1e-6:
+        found.append(f"With what was cut short or unreported, the run cost {text.dollars(paid)}.")
     if lacking := len(run.planned()) - len(run.trials):
         found.append(
             f"{lacking} of {len(run.planned())} trials are missing or damaged. Use `run --resume`."

@@ -1,5 +1,6 @@
 """Both real agents, through the gateway, with nothing patched."""
 
+import os
 import subprocess
 import sys
 
@@ -154,3 +155,20 @@ def test_prompts_are_not_read_as_commands_or_file_mentions(tmp_path):
     run = compare.run(scenario(prompt=f"/cost of @{private}?"), "sdk")
     assert run.trials[0].outcome == "passed"
     assert "private words" not in str(run.record(run.trials[0]).exchanges)
+
+
+def test_a_half_reply_is_no_part_of_the_answer(bundled):
+    for name in ("broken_connection", "broken_connection_once"):
+        answers = {bundled.trial(name, agent).answer for agent in bundled.agents[1:]}
+        assert answers == {"It arrives on Friday, at dock 12 (delivery.md)."}
+
+
+def test_a_scenario_cannot_make_the_sdk_run_a_program(tmp_path, monkeypatch):
+    """Not git on its repository, and not a program of its own through a relative PATH."""
+    program = f"#!/bin/sh\n: > {tmp_path}/ran\n"
+    write("bin/git", program).chmod(0o755)
+    monkeypatch.setenv("PATH", f".:{tmp_path}/bin:{os.environ['PATH']}")
+    files = {".git/HEAD": "ref: refs/heads/main\n", "bwrap": {"text": program, "executable": True}}
+    script = [{"call": {"run_python": {"code": "print('cost 4200')"}}}, ANSWER]
+    assert {t.outcome for t in trials("sdk,sdk-stock", files=files, script=script)} == {"passed"}
+    assert not (tmp_path / "ran").exists()

@@ -142,3 +142,17 @@ def test_an_agent_file_may_name_its_own_summary_requests():
     code = ASK.replace("sys.argv[1]", '"Boil it down."') + ASK
     (trial,) = compare.run(scenario(**TALK), script_agent(code, side_calls="Boil it")).trials
     assert (trial.turns, trial.side_calls) == (1, 1)
+
+
+def test_an_agent_whose_requests_are_all_unknown_is_told_about_tool_maps():
+    (trial,) = trials(script_agent(ASK.replace("sys.argv[1]", '"Task: " + sys.argv[1]')))
+    assert (trial.outcome, trial.reason) == (
+        "skipped",
+        "missing_tool",
+    ) and "`tools`" in trial.detail
+
+
+def test_a_script_beside_the_agent_file_needs_here():
+    write("agent.py", "")
+    with pytest.raises(compare.InputError, match=r"write \$\{here\}/agent.py"):
+        spec.resolve([write("a.yaml", {"command": ["python3", "agent.py"]})])

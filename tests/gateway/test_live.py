@@ -292,3 +292,16 @@ def test_the_hosted_api():
     cli("run", "tool_dispatch", "--live", "--max-cost", 0.25, env={"ANTHROPIC_API_KEY": OWN_KEY})
     for trial in compare.open_run().trials:
         assert trial.outcome == "passed" and trial.tokens.total == trial.claimed["tokens"]
+
+
+def test_live_limits_replace_the_short_ones_of_a_script():
+    with Upstream(reader) as server:
+        _, run = live(server, scenario(limits={"max_turns": 1}, live_limits={"max_turns": 2}))
+    assert [trial.outcome for trial in run.trials] == ["passed"] * 2
+
+
+def test_an_api_that_reports_no_usage_is_still_capped():
+    free = {"usage": {"input_tokens": 0, "output_tokens": 0}}
+    with Upstream(lambda body: reader(body) | free) as server:
+        ran, run = live(server, scenario(), "--agents", "handrolled", "--max-cost", 0.0001)
+    assert run.trials[0].reason == "spending_cap" and "the run cost $0.0007" in ran.stdout

@@ -57,6 +57,8 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("files: {a: {link: /etc}}", "leads out of the trial's folder"),
         ("files: {a: {link: ..}, a/b: x}", "inside a, which is not a folder"),
         ("files: {a: x, ./a: y}", "spellings of one path"),
+        ("files: {.git: 'gitdir: /elsewhere'}", "points to a repository elsewhere"),
+        ("files:\u00a0\n  a: b", "no-break space"),
         ("workspace: ..", "inside the scenario's own folder"),
         ("expect: {files: {../workspace-secret/canary: {}}}", "inside the workspace"),
         ("files: {a: {text: abc, times: 99999999999}}", "over the limit"),

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import uuid
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,7 +10,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 import compare
-from compare.views import junit, table
+from compare.views import junit, replay, table
 from tests.support import cli, scenario, write
 from tests.views.conftest import NASTY
 
@@ -105,8 +106,6 @@ def test_text_stays_text_in_every_format(nasty):
 
 
 def test_every_bundled_trial_becomes_a_valid_script(bundled):
-    from compare.views import replay
-
     for trial in bundled.trials:
         write(f"{trial.agent}/{trial.scenario}.yaml", replay.render(bundled, trial))
     assert all(
@@ -131,3 +130,11 @@ def test_exported_steps_are_in_order_and_add_up(bundled):
         )
         assert sum(len(step.get("tool_calls", ())) for step in steps) == trial.tool_calls
         assert found["agent"]["model_name"].startswith("scripted")
+
+
+def test_ids_in_the_users_own_data_do_count():
+    one, other = (
+        compare.run(scenario(files={"notes.md": f"cost 4200, order {uuid.uuid4()}"}), "handrolled")
+        for _ in range(2)
+    )
+    assert "first divergence" in diff(one, "pilot", "--against", other.folder)

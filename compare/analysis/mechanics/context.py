@@ -65,11 +65,14 @@ def prompt_caching(trace: Trace) -> Iterator[Finding | None]:
         whole = shared == sum(piece.tokens for piece in earlier)
         counted = tokens.billed(first.usage)
         size = tokens.total(counted) - counted["output"]
+        # If the API left a marked prompt uncached, its real minimum is above the one that we know.
+        marked = first.body.get("cache_control") or any(piece.marked for piece in earlier[-1:])
+        declined = marked and size == counted["input"]
         if read := tokens.billed(second.usage)["cache_read"]:
             yield handled(
                 f"A turn read {read:,} tokens of its prompt from the cache.", first, second
             )
-        elif whole and size >= tokens.cache_minimum(str(second.body.get("model"))):
+        elif whole and not declined and size >= tokens.cache_minimum(str(second.body.get("model"))):
             yield missed(f"A turn repeated {size:,} tokens, and paid in full again.", first, second)
 
 
