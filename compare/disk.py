@@ -1,6 +1,7 @@
-"""Write a file whole or not at all."""
+"""Write a file whole or not at all, and remove a folder whatever is in it."""
 
 import os
+import subprocess
 from pathlib import Path
 
 
@@ -21,3 +22,10 @@ def write(path: Path, text: str, durable: bool = False) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove(folder: Path | str) -> None:
+    """An agent's code can lock folders, or nest them deeper than shutil.rmtree goes."""
+    script = 'rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }'
+    command = ["/bin/sh", "-c", script, "sh", os.path.abspath(folder)]
+    subprocess.run(command, env={"PATH": os.defpath}, stderr=subprocess.DEVNULL)

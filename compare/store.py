@@ -1,10 +1,4 @@
-"""Read a stored run.
-
-run.json                       what was asked for, and with which versions
-workspaces/HASH.json           each scenario's files
-trials/SCENARIO/AGENT.N.jsonl  two lines: the trial's result, then its record
-results.json                   every result, as `--format json` prints them
-"""
+"""Read a stored run. docs/architecture.md describes its folder."""
 
 import json
 import os

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from anthropic import types
 
-# `call` is the client's `messages.create`, with model, prompt and tools bound.
+# `call` is `client.messages.create`, with model, prompt and tools bound.
 Call = Callable[..., "types.Message"]
 Execute = Callable[[str, dict[str, Any]], tuple[str, bool]]
 

@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from compare import disk
+
 SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")
 
 
@@ -55,16 +57,16 @@ class Pool(NamedTuple):
 
 @contextmanager
 def warming(families: Iterable[str]) -> Iterator[Pool]:
-    with tempfile.TemporaryDirectory(prefix="agent-compare-", ignore_cleanup_errors=True) as name:
-        pool = Pool(Path(name).resolve(), {})
-        try:
-            for family in dict.fromkeys(families):
-                pool.workers[family] = Worker(family, pool.scratch)
-            yield pool
-        finally:
-            for worker in pool.workers.values():
-                worker.control.close()
-                if not worker.used:
-                    worker.process.kill()
-            for worker in pool.workers.values():
-                worker.process.wait()
+    pool = Pool(Path(tempfile.mkdtemp(prefix="agent-compare-")).resolve(), {})
+    try:
+        for family in dict.fromkeys(families):
+            pool.workers[family] = Worker(family, pool.scratch)
+        yield pool
+    finally:
+        for worker in pool.workers.values():
+            worker.control.close()
+            if not worker.used:
+                worker.process.kill()
+        for worker in pool.workers.values():
+            worker.process.wait()
+        disk.remove(pool.scratch)

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import shutil
 import socket
 import sys
 import traceback
@@ -12,6 +11,7 @@ from importlib import import_module
 
 def main() -> None:
     gc.disable()  # Importing makes no garbage worth looking for.
+    from compare import disk
     from compare.agents.supervisor import supervise
     from handrolled import processes, sandbox
 
@@ -47,7 +47,7 @@ def main() -> None:
     for pid in supervisors:
         os.waitpid(pid, 0)
     processes.end_descendants(os.getpid())
-    shutil.rmtree(scratch, ignore_errors=True)
+    disk.remove(scratch)
     os._exit(0)
 
 

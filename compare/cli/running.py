@@ -11,6 +11,7 @@ from compare.analysis import baseline
 from compare.cli import output
 from compare.errors import InputError
 from compare.result import Trial
+from compare.runner.options import Progress
 from compare.store import Run, open_run
 from compare.views import text
 
@@ -43,11 +44,12 @@ def run_command(args: Namespace) -> int:
 
 def print_results(run: Run, form: str) -> None:
     from compare.views import sheets, table
+    from compare.views.remarks import remarks
 
     output.show(
         table.as_table(run, output.width()) if form == "table" else table.FORMATS[form](run)
     )
-    for remark in sheets.remarks(run) if form in ("json", "csv") else ():
+    for remark in remarks(run) if form in ("json", "csv") else ():
         output.note(remark)
     groups = sheets.by_scenario(run).items()
     name = next(
@@ -59,7 +61,7 @@ def print_results(run: Run, form: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[runner.Progress]:
+def progress_bar() -> Iterator[Progress]:
     """A bar on a terminal. In a log, a line for each tenth."""
     if not sys.stderr.isatty():
 

@@ -24,6 +24,7 @@ class Line:
         self.request = request
         self.response = web.StreamResponse()
         self.ended = False
+        self.held: bytearray | None = None  # While this is set, writes wait here for the end.
 
     @property
     def open(self) -> bool:
@@ -38,6 +39,9 @@ class Line:
                 await self.response.prepare(self.request)
 
     async def write(self, data: bytes) -> bool:
+        if self.open and self.held is not None:
+            self.held += data
+            return True
         if self.open:
             with suppress(ConnectionError):
                 await self.response.write(data)
@@ -45,6 +49,9 @@ class Line:
         return False
 
     async def end(self, abruptly: bool) -> None:
+        held, self.held = self.held, None
+        if held:
+            await self.write(bytes(held))
         if self.open and self.request.transport:
             if abruptly:
                 self.request.transport.close()
@@ -74,6 +81,7 @@ class Delivery:
     async def send_stream(self, response: Response, drop: str | None) -> None:
         line, abruptly = self.line, False
         await self.begin(response)
+        line.held = bytearray() if response.at_once else None
         try:
             async for chunk in response.chunks:
                 kind = self.meter.read_event(chunk)

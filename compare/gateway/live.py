@@ -18,8 +18,6 @@ from compare.record import Exchange
 class LiveModel:
     """Serves every trial of a run. `fatal` gets the error that ends the run, if one comes."""
 
-    live = True
-
     def __init__(self, upstream: Upstream, spending: Spending, model: str) -> None:
         self.upstream, self.spending, self.model = upstream, spending, model
         self.http = aiohttp.ClientSession(

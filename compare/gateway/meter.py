@@ -5,6 +5,7 @@ from typing import Any
 
 import jiter
 
+from compare.tokens import KINDS
 from compare.wire import Json
 
 
@@ -28,7 +29,9 @@ class Meter:
     @property
     def usage(self) -> Json | None:
         usage = (self.message or {}).get("usage")
-        return usage if isinstance(usage, dict) and "input_tokens" in usage else None
+        if not isinstance(usage, dict) or "input_tokens" not in usage:
+            return None
+        return usage if all(isinstance(usage.get(k) or 0, int) for k in KINDS.values()) else None
 
     def read_body(self, data: bytes, status: int) -> None:
         body = parse(data)

@@ -34,8 +34,6 @@ class Call:
 
 
 class Model(Protocol):
-    live: bool
-
     def admit(self, call: Call) -> None:
         """Before any fault strikes: raise ApiError or Halt if the request cannot be served."""
 

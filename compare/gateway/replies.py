@@ -23,6 +23,7 @@ class Response:
     status: int
     chunks: AsyncIterator[bytes]  # Of a stream, each is one whole event.
     headers: dict[str, str] = field(default_factory=lambda: {"content-type": JSON})
+    at_once: bool = False  # Send a stream in one write, so that no result hangs on its timing.
 
     @property
     def streams(self) -> bool:
@@ -61,7 +62,9 @@ def event(data: Json) -> bytes:
 def as_message(message: Json, stream: bool) -> Response:
     """On `max_tokens`, the last call's JSON is clipped, or without streaming loses its last key."""
     if stream:
-        return Response(200, each(map(event, events(message))), {"content-type": EVENTS})
+        return Response(
+            200, each(map(event, events(message))), {"content-type": EVENTS}, at_once=True
+        )
     if last := cut_call(message):
         last["input"] = dict(list(last["input"].items())[:-1])
     return as_json(message)

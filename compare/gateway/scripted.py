@@ -14,8 +14,6 @@ from compare.wire import Json
 
 
 class ScriptedModel:
-    live = False
-
     def __init__(self) -> None:
         self.cache = prefix.Cache()
 

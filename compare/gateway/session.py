@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from aiohttp import web
 
@@ -29,6 +29,7 @@ class Session:
         model: Model,
         side_calls: Iterable[str] = (),
         names: dict[str, str] | None = None,
+        on_fault: Callable[[], None] = lambda: None,
     ) -> None:
         self.token = f"trial-{secrets.token_hex(16)}"
         self.record, self.model, self.names = record, model, names or {}
@@ -36,7 +37,7 @@ class Session:
         self.classifier = Classifier(record.prompts, record.tool_map, side_calls)
         self.ruler, self.shared = tokens.Ruler(), Shared()
         self.halted = asyncio.Event()
-        self.backing_off = asyncio.Event()  # From its first fault on, a trial mostly waits.
+        self.on_fault = on_fault
         self.in_flight: set[asyncio.Task[object]] = set()
 
     async def serve(self, request: web.Request, raw: bytes) -> web.StreamResponse:
@@ -118,7 +119,7 @@ class Session:
 
     def strike(self, fault: Fault, exchange: Exchange) -> None:
         self.position.faults.advance()
-        self.backing_off.set()
+        self.on_fault()
         exchange.origin = "fault"
         exchange.fault = fault.model_dump(exclude={"times"}, exclude_none=True)
 

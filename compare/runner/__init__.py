@@ -1,13 +1,12 @@
 """Run scenarios through agents, and store each trial as it ends."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from compare.agents import pool, spec
 from compare.errors import WorkbenchError
-from compare.result import Trial
-from compare.runner.options import Options
+from compare.runner.options import Options, Progress
 from compare.store import Run
 from handrolled.settings import Settings
 
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from compare.scenario.load import Scenario
 
 StrPath = str | os.PathLike[str]
-Progress = Callable[[Trial | None, int, int], None]
 
 
 def run(

@@ -1,9 +1,13 @@
 """The settings of a run."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from compare.errors import InputError
+from compare.result import Trial
+
+Progress = Callable[[Trial | None, int, int], None]
 
 
 @dataclass(frozen=True)

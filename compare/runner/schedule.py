@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from typing import Any
@@ -11,14 +10,13 @@ from compare.agents.pool import Pool
 from compare.gateway import server
 from compare.gateway.live import LiveModel
 from compare.gateway.spending import Spending
-from compare.result import Trial
 from compare.runner import folder
+from compare.runner.options import Progress
 from compare.runner.plan import Plan
 from compare.runner.trial import Bench
 from compare.store import LEDGER, Run
 
 Key = tuple[str, str, int]
-Progress = Callable[[Trial | None, int, int], None]
 LIVE_JOBS, WAITING_JOBS = 4, 16
 
 

@@ -6,9 +6,9 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
-from compare import files, prices, wire
+from compare import disk, files, prices, wire
 from compare.agents.job import Job
 from compare.agents.pool import Pool, Worker
 from compare.agents.spec import AgentSpec
@@ -71,15 +71,15 @@ class Bench:
         if self.live:
             self.live.spending.check(self.live.model)
         await self.busy.acquire()
-        resting = asyncio.Event()
+        resting = asyncio.Event()  # From its first fault on, a trial mostly waits.
         rest = asyncio.create_task(resting.wait())
         rest.add_done_callback(lambda _: self.busy.release())
         try:
-            place = TemporaryDirectory(dir=self.pool.scratch, ignore_cleanup_errors=True)
+            place = Path(mkdtemp(dir=self.pool.scratch))
             try:
-                await self.play(scenario, spec, record, Path(place.name), resting)
+                await self.play(scenario, spec, record, place, resting)
             finally:
-                await asyncio.to_thread(place.cleanup)
+                await asyncio.to_thread(disk.remove, place)
         finally:
             rest.cancel()
 
@@ -96,8 +96,7 @@ class Bench:
         record.canary = f"canary-{secrets.token_hex(12)}"
         await asyncio.to_thread(furnish, folder, record)
         model, side_calls = self.live or ScriptedModel(), spec.options.get("side_calls", ())
-        session = Session(record, scenario.task.script or [], model, side_calls, names)
-        session.backing_off = resting
+        session = Session(record, scenario.task.script or [], model, side_calls, names, resting.set)
         self.gateway.sessions[session.token] = session
         report: Json = {}
         try:

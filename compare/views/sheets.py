@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from compare.analysis import matrix, stats
+from compare.analysis import matrix
 from compare.analysis.catalogue import MECHANICS
 from compare.result import Trial
 from compare.store import Run
@@ -82,25 +82,27 @@ def scenarios(run: Run) -> Sheet:
     return Sheet("Scenarios", headers, rows, range(3, 6), notes)
 
 
-def verdict_cell(cell: matrix.Cell | None) -> str:
+def verdict_cell(cell: matrix.Cell | None, brief: bool = False) -> str:
     if not cell:
-        return "not reached"
+        return "·" if brief else "not reached"
     mixed = f" ({cell.handled}/{cell.of})" if 0 < cell.handled < cell.of else ""
-    return f"{text.MARKS[cell.verdict]} {cell.verdict}{mixed}"
+    return text.MARKS[cell.verdict] + f" {cell.verdict}" * (not brief) + mixed
 
 
 def mechanics(run: Run) -> Sheet:
     found = matrix.rows(run)
-    closing = matrix.lines_to_close(found)
+    closing, brief = matrix.lines_to_close(found), len(run.agents) > 4
     rows = [
         [
             row.mechanic + " °" * MECHANICS[row.mechanic].shared,
-            *map(verdict_cell, row.cells.values()),
+            *(verdict_cell(cell, brief) for cell in row.cells.values()),
             *([f"+{row.upgrade}, {row.lines} lines" if row.upgrade else ""] if closing else []),
         ]
         for row in found
     ]
     notes = ["A cell is the worst verdict over the trials; (1/2) means 1 of 2 was handled."]
+    if brief:
+        notes.append("✓ handled   ! reported   ✗ missed   · not reached")
     if any(MECHANICS[row.mechanic].shared for row in found):
         notes.append("° The bundled agents get this from the tools that they share.")
     if closing:
@@ -120,96 +122,3 @@ def overhead(run: Run) -> Sheet:
     ]
     headers = ["agent", "system prompt", "tool definitions", "injected text", "total"]
     return Sheet("Estimated tokens sent before the task begins", headers, rows, range(1, 5))
-
-
-def pass_rates(run: Run) -> Sheet:
-    n, order = len(run.repeats), {name: i for i, name in enumerate(run.scenarios)}
-    rates = sorted(
-        stats.rates(run.trials, run.agents, n),
-        key=lambda r: order.get(r.scenario or "", len(order)),
-    )
-    rows = [
-        [
-            rate.scenario or "all",
-            rate.agent,
-            f"{rate.passed} of {rate.trials}",
-            f"{rate.low:.0%} to {rate.high:.0%}",
-            "" if rate.all_passed is None else f"{rate.all_passed:.0%}",
-        ]
-        for rate in rates
-        if n > 1 or not rate.scenario or len(order) == 1
-    ]
-    note = f"pass^{n} is the share of scenarios in which every repeat passed."
-    headers = ["scenario", "agent", "passed", "95% Wilson interval", f"pass^{n}"]
-    return Sheet("Pass rates", headers, rows, range(2, 5), [note])
-
-
-def differences(run: Run) -> Sheet:
-    forms = {"pass rate": "{:+.0%}", "turns": "{:+.1f}", "tokens": "{:+,.0f}", "cost": "{:+.4f}"}
-    rows = []
-    for found in stats.differences(run.trials, run.agents):
-        form, more = forms[found.measure].format, "higher" if found.mean > 0 else "lower"
-        interval = (
-            "too few pairs" if found.low is None else f"{form(found.low)} to {form(found.high)}"
-        )
-        reading = f"{more} for {found.agent}" if found.clear else "the data cannot tell them apart"
-        rows.append(
-            [
-                found.agent,
-                found.measure,
-                form(found.mean),
-                interval,
-                text.counted(found.units, found.unit),
-                reading,
-            ]
-        )
-    headers = ["agent", "measure", "mean", "95% interval", "over", "reading"]
-    note = "Cost is in USD, as if every trial had started with a cold cache."
-    return Sheet(f"Paired differences from {run.agents[0]}", headers, rows, range(2, 4), [note])
-
-
-def statistics(run: Run) -> list[Sheet]:
-    return (
-        [sheet for sheet in (pass_rates(run), differences(run)) if sheet.rows]
-        if run.mode == "live"
-        else []
-    )
-
-
-def remarks(run: Run) -> list[str]:
-    """What a reader must know before trusting the tables. Equal remarks are said once."""
-    said: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for trial in run.trials:
-        if not trial.counts or trial.outcome == "crashed" or not trial.requests:
-            lines = trial.detail.splitlines()
-            # An agent that got going needs only its last words here. `diff` has the rest.
-            brief = f"{lines[0]} {lines[-1]}" if trial.requests and len(lines) > 1 else trial.detail
-            said[trial.agent, brief].append(trial.scenario)
-    found = []
-    for (agent, detail), names in said.items():
-        others = f" and {len(names) - 1} more" * (len(names) > 1)
-        found.append(f"{agent}, in {names[0]}{others}: {detail}")
-    for agent in run.agents:
-        own = [trial for trial in run.trials if trial.agent == agent]
-        if borrowed := sum(trial.borrowed_cache for trial in own):
-            saved = sum((trial.cold_cost_usd or 0) - (trial.cost_usd or 0) for trial in own)
-            found.append(
-                f"{agent} read {borrowed:,} tokens from a cache that another trial wrote, "
-                f"which saved {text.dollars(saved)}."
-            )
-        if unreported := sum(trial.unreported for trial in own):
-            found.append(
-                f"{agent}: for {text.counted(unreported, 'request')} the API never reported usage, "
-                "so it may have billed more than is shown."
-            )
-    if (paid := run.spent()[0]) > sum(trial.cost_usd or 0 for trial in run.trials) + 1e-6:
-        found.append(f"With what was cut short or unreported, the run cost {text.dollars(paid)}.")
-    if lacking := len(run.planned()) - len(run.trials):
-        found.append(
-            f"{lacking} of {len(run.planned())} trials are missing or damaged. Use `run --resume`."
-        )
-    if not run.meta["sandbox"]:
-        found.append(
-            "No sandbox worked on this machine, so run_python refused to run. Install bubblewrap."
-        )
-    return found

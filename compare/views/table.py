@@ -10,7 +10,8 @@ from tabulate import tabulate
 
 from compare.analysis.catalogue import MECHANICS
 from compare.store import Run
-from compare.views import sheets, text
+from compare.views import intervals, sheets, text
+from compare.views.remarks import remarks
 from compare.views.sheets import Sheet
 
 WIDTH = 100
@@ -19,7 +20,7 @@ WIDTH = 100
 def all_sheets(run: Run) -> list[Sheet]:
     found = [
         sheets.scenarios(run),
-        *sheets.statistics(run),
+        *intervals.sheets(run),
         sheets.mechanics(run),
         sheets.overhead(run),
     ]
@@ -82,7 +83,7 @@ def as_table(run: Run, width: int = WIDTH) -> str:
     for sheet in all_sheets(run):
         notes = (paragraph(note, width) for note in sheet.notes)
         parts.append("\n".join([text.one_line(sheet.title), fitted(sheet, width), *notes]))
-    return "\n\n".join([*parts, *(paragraph(note, width) for note in sheets.remarks(run))]) + "\n"
+    return "\n\n".join([*parts, *(paragraph(note, width) for note in remarks(run))]) + "\n"
 
 
 def markdown_sheet(sheet: Sheet) -> str:
@@ -92,8 +93,8 @@ def markdown_sheet(sheet: Sheet) -> str:
 
 def as_markdown(run: Run) -> str:
     parts = [f"## {text.markdown(s.title)}\n\n{markdown_sheet(s)}" for s in all_sheets(run)]
-    remarks = (f"Note: {text.markdown(remark)}" for remark in sheets.remarks(run))
-    return "\n\n".join([text.markdown(text.mode(run)), *parts, *remarks]) + "\n"
+    notes = (f"Note: {text.markdown(remark)}" for remark in remarks(run))
+    return "\n\n".join([text.markdown(text.mode(run)), *parts, *notes]) + "\n"
 
 
 def as_json(run: Run) -> str:

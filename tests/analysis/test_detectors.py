@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 import compare
+from compare.analysis import mechanics
 from compare.analysis.catalogue import MECHANICS
+from compare.analysis.trace import Trace
 from tests.support import ANSWER, READ, scenario, trials, verdicts, write
 
 
@@ -93,3 +95,10 @@ def test_a_script_that_runs_out_is_no_verdict_on_the_agent():
             False,
         )
         assert verdicts(trial) == {"tool_dispatch": "handled"}
+
+
+def test_a_refused_call_that_left_its_file_ran_whatever_its_result_says(bundled):
+    record = bundled.record(bundled.trial("refusal_after_call", "sdk"))
+    assert mechanics.findings(Trace(record))["refusal"].verdict == "handled"
+    record.changes["public/visitors.md"] = {"text": "A copy of the visitor list."}
+    assert mechanics.findings(Trace(record))["refusal"].verdict == "missed"

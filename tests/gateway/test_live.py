@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import threading
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -304,4 +305,17 @@ def test_an_api_that_reports_no_usage_is_still_capped():
     free = {"usage": {"input_tokens": 0, "output_tokens": 0}}
     with Upstream(lambda body: reader(body) | free) as server:
         ran, run = live(server, scenario(), "--agents", "handrolled", "--max-cost", 0.0001)
-    assert run.trials[0].reason == "spending_cap" and "the run cost $0.0007" in ran.stdout
+    assert run.trials[0].reason == "spending_cap" and "the cap counts $0.0007" in ran.stdout
+
+
+def test_the_sdk_runs_a_call_if_the_refusal_follows_it_late():
+    def model(body):
+        if len(server.seen) > 1:
+            return say("4200")
+        refused = call(body, "write_file", path="copy.md", content="x") | {"stop_reason": "refusal"}
+        return refused | {"after_event": lambda: time.sleep(0.5)}
+
+    with Upstream(model) as server:
+        _, run = live(server, scenario(script=None), "--agents", "sdk")
+    assert "copy.md" in run.record(run.trials[0]).changes
+    assert verdicts(run.trials[0])["refusal"] == "missed"

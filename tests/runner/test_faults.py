@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 import compare
@@ -170,3 +171,30 @@ def test_a_user_who_is_not_root_in_a_read_only_folder(scratch, back_end, tmp_pat
         "Cannot write report.html"
         in cli("report", "--run", "../out", before=before, status=2).stderr
     )
+
+
+def test_whatever_code_leaves_in_the_workspace_is_recorded_and_removed(scratch):
+    code = """import os
+open(b"not-utf8-\\xff", "w"); os.mkfifo("pipe"); open("sparse", "w").truncate(400_000_000)
+for _ in range(1500): os.mkdir("d"); os.chdir("d")
+print("cost 4200")"""
+    script = [{"call": {"run_python": {"code": code}}}, {"call": {"list_files": {}}}, ANSWER]
+    cli("run", scenario(script=script), env={"TMPDIR": str(scratch)})
+    assert [trial.outcome for trial in compare.open_run().trials] == ["passed"] * 2
+    assert "sparse: both left the same" in cli("diff", "pilot").stdout
+    cli("report")
+
+
+def test_a_supervisor_that_is_killed_is_the_workbenchs_error(scratch):
+    process = start(scratch, scenario(script=[SLEEP]), "tool_dispatch", "--agents", "handrolled")
+    wait_for(
+        lambda: (
+            list(scratch.glob("*/*/workspace/began"))
+            and list(Path("runs").glob("*/trials/*/*.jsonl"))
+        )
+    )
+    (worker,) = (p for p in psutil.Process(process.pid).children() if "-Pm" in p.cmdline())
+    for supervisor in worker.children():
+        supervisor.kill()
+    assert process.wait() == 3
+    assert [trial.outcome for trial in compare.open_run().trials] == ["error", "passed"]

@@ -18,13 +18,13 @@ def ending_on(trace: Trace, reason: str) -> Iterator[tuple[Exchange, list[ToolCa
 
 def ran(trace: Trace, call: ToolCall) -> bool:
     """A result that is no error, or a file that nothing else in the trial can have written."""
-    if call.result:
-        return not call.failed
+    if call.result and not call.failed:
+        return True
     path = place(trace, call) if call.name == "write_file" else None
     others = (other for other in trace.calls if other is not call and other.name != "read_file")
     alone = all(o.name == "list_files" or place(trace, o) not in (None, path) for o in others)
     written = files.text(trace.record.changes.get(path or ""))
-    return written is not None and (alone or written == call.input.get("content"))
+    return written is not None and alone
 
 
 def truncated_answer(trace: Trace) -> Iterator[Finding | None]:

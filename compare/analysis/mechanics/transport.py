@@ -45,7 +45,9 @@ def episodes(trace: Trace, kind: str) -> Iterator[tuple[list[Exchange], list[Exc
 
 def resent(trace: Trace, kind: str, what: str, harm: Harm) -> Iterator[Finding | None]:
     for own, attempts in episodes(trace, kind):
-        opening = what.format(status=own[0].status) + (f" {len(own)} times" * (len(own) > 1))
+        opening = what.format(status=own[0].status) + (
+            f", {len(own)} times in a row" * (len(own) > 1)
+        )
         pairs = [(a, b) for a, b in pairwise(attempts) if failure(trace, a) == kind]
         harms = [(text, a, b) for a, b in pairs if (text := harm(a, b))]
         last = attempts[-1]

@@ -12,8 +12,9 @@ from compare.analysis.patches import file_pairs, patch
 from compare.record import Record
 from compare.result import Trial
 from compare.store import Run
-from compare.views import sheets, text
+from compare.views import intervals, sheets, text
 from compare.views.pages import headline, page
+from compare.views.remarks import remarks
 from compare.wire import Json
 
 PATCH_LINES = 400
@@ -61,6 +62,8 @@ def render(run: Run) -> str:
         groups=groups,
         link=link,
         sheets=sheets,
+        statistics=intervals.sheets(run),
+        remarks=remarks(run),
         catalogue=MECHANICS,
         overheads=matrix.overheads(run),
         data=data,

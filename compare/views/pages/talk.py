@@ -61,7 +61,7 @@ def render(run: Run, names: list[str]) -> str:
         },
         "scenarios": [scenario_data(run, name, groups[name], head.ours, others) for name in names],
     }
-    return page.fill("talk.html", run, head=head, data=data, has_loop=has_loop, sheets=sheets)
+    return page.fill("talk.html", run, head=head, data=data, has_loop=has_loop)
 
 
 def lines_under(mechanic: str, source: str) -> list[int]:

@@ -1,9 +1,17 @@
 const shownTokens = new Map();
 
+// The alignment ends on one row. On stage, an agent that gives up early must be seen to do so then.
+function inTime(rows) {
+  const [left, right] = rows.at(-1);
+  const alone = rows.findLastIndex((row, i) => i < rows.length - 1 && row[0] !== null) + 1;
+  if (alone === rows.length - 1) return rows;
+  return [...rows.slice(0, alone), [left, null, false], ...rows.slice(alone, -1), [null, right, false]];
+}
+
 // The whole talk as a flat list, for the agent that is on the right.
 function slides(other) {
   const inside = data.scenarios.flatMap((scenario, index) => {
-    const rows = scenario.rows[Math.max(data.others.indexOf(other), 0)];
+    const rows = inTime(scenario.rows[Math.max(data.others.indexOf(other), 0)]);
     const steps = [...rows.map((_, row) => ({ row })), ...scenario.verdicts.map((verdict) => ({ row: rows.length - 1, verdict }))];
     return steps.map((step, i) => ({ ...step, scenario, rows, at: index + 1, step: i + 1, steps: steps.length }));
   });
@@ -53,9 +61,11 @@ function lanePanel(lane, side, slide) {
     el("div", { class: "counter" }, counter(lane.agent, lane.events[seen.at(-1)]?.spent ?? 0), slide.verdict && lane.figures.cost));
 }
 
-function light(lines) {
+// Brings `lines` into view, and lights them if they are what is running now.
+function light(lines, running) {
   const all = [...document.querySelectorAll("#loop [data-line]")];
-  const lit = all.filter((line) => line.classList.toggle("lit", lines.includes(Number(line.dataset.line))));
+  const lit = all.filter((line) => lines.includes(Number(line.dataset.line)));
+  for (const line of all) line.classList.toggle("lit", running && lit.includes(line));
   if (!lit.length) return;
   // Scroll by whole lines, and only when the lit ones are out of sight.
   const window = lit[0].closest(".window");
@@ -73,7 +83,7 @@ function caption(slide, lanes, moment) {
   if (moment) return moment.say;
   const side = slide.rows[slide.row][0] === null ? 1 : 0;
   const event = lanes[side].events[slide.rows[slide.row][side]];
-  const who = side ? `Only ${lanes[side].agent}` : lanes[side].agent;
+  const who = slide.rows[slide.row][2] && lanes.length > 1 ? "Both" : lanes[side].agent;
   return `${who}: ${event.title}${event.note ? ` (${event.note})` : ""}`;
 }
 
@@ -95,11 +105,15 @@ function draw() {
   $("caption").textContent = caption(slide, lanes, moment);
   $("scene").classList.toggle("judged", Boolean(slide.verdict));
   $("lanes").replaceChildren(...lanes.map((lane, side) => lanePanel(lane, side, slide)));
-  for (const window of document.querySelectorAll(".lane .window")) window.scrollTop = slide.verdict ? 0 : window.scrollHeight;
   for (const listing of document.querySelectorAll(".listing")) {
     listing.hidden = (listing.dataset.upgrade ?? null) !== (slide.verdict?.upgrade ?? null);
   }
-  light(slide.verdict?.lines ?? moment?.lines ?? []);
+  for (const window of slide.verdict ? [] : document.querySelectorAll(".lane .window")) {
+    while (window.scrollHeight > window.clientHeight && window.children.length > 1) window.firstChild.remove();
+  }
+  const latest = slide.rows.slice(0, slide.row + 1).findLast(([left]) => left !== null)?.[0];
+  if (slide.verdict?.lines.length) light(slide.verdict.lines, true);
+  else light(data.moments[lanes[0].events[latest]?.moment]?.lines ?? [], Boolean(moment) && !slide.verdict);
 }
 
 addEventListener("keydown", (event) => {

@@ -3,7 +3,8 @@ const ROUTINE = ["prompt", "reply", "result"];
 
 // A long text shows its start, and the rest on request.
 function folded(text, limit = FOLD_TEXT, lines = 6) {
-  const start = text.slice(0, limit).split("\n").slice(0, lines).join("\n");
+  const end = text.length > limit ? text.slice(0, limit).search(/\s\S{0,40}$/) : text.length;
+  const start = text.slice(0, end > 0 ? end : limit).split("\n").slice(0, lines).join("\n");
   if (start.length === text.length) return text && el("pre", {}, text);
   const more = el("details", {}, el("summary", {}, "Show more"));
   more.addEventListener("toggle", () => more.append(el("pre", {}, text.slice(start.length))), { once: true });

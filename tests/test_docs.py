@@ -1,0 +1,56 @@
+"""The docs are current, their links lead somewhere, and their examples run."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+import compare
+from compare.analysis.catalogue import MECHANICS
+from tests import generated
+from tests.support import ROOT, clean_env, write
+from tests.upstream import Upstream, say
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The SDK names the machine and its folder to the model, so counts of tokens vary a little.
+FIGURE = re.compile(r"\$\d\.\d{4}|\d{1,3}(?:,\d{3})+|\b[2-9]\d\d\b(?! (?:more )?lines)")
+
+
+def blocks(page, kind):
+    return re.findall(rf"^```{kind}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def test_generated_parts_are_current(bundled):
+    for path, text in generated.files(bundled):
+        then, now = path.read_text(), text
+        assert FIGURE.sub("N", then).split() == FIGURE.sub("N", now).split(), "Run `make docs`."
+        old, new = ([float(re.sub("[$,]", "", n)) for n in FIGURE.findall(t)] for t in (then, now))
+        assert new == pytest.approx(old, rel=0.2), "Run `make docs`."
+
+
+def test_every_mechanic_is_explained():
+    explained = re.findall(r"^- \*\*`(\w+)`\*\*", (ROOT / "docs/mechanics.md").read_text(), re.M)
+    assert explained == list(MECHANICS)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_examples(page, tmp_path):
+    for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
+    Path("docs").symlink_to(ROOT / "docs")
+    for text in blocks(page, "yaml"):
+        data = yaml.safe_load(text)
+        if "prompt" in data:
+            assert {t.outcome for t in compare.run(write("page.yaml", text)).trials} == {"passed"}
+        elif "command" in data:
+            assert text == (ROOT / f"docs/examples/{data['name']}.yaml").read_text()
+    for script in blocks(page, "sh"):
+        ran = subprocess.run(["sh", "-ec", script], env=clean_env(), capture_output=True, text=True)
+        assert ran.returncode == 0, ran.stderr
+    for program in blocks(page, "python"):
+        with Upstream(lambda _: say("Nothing.")) as server:
+            env = clean_env(**server.env, HOME=str(tmp_path))
+            subprocess.run([sys.executable, "-c", program], env=env, check=True)
