@@ -23,7 +23,7 @@ class Response:
     status: int
     chunks: AsyncIterator[bytes]  # Of a stream, each is one whole event.
     headers: dict[str, str] = field(default_factory=lambda: {"content-type": JSON})
-    at_once: bool = False  # Send a stream in one write, so that no result hangs on its timing.
+    at_once: bool = False  # Send a stream in one write, with no gaps of our own making.
 
     @property
     def streams(self) -> bool:

@@ -9,7 +9,9 @@ import compare
 from compare.analysis import mechanics
 from compare.analysis.catalogue import MECHANICS
 from compare.analysis.trace import Trace
-from tests.support import ANSWER, READ, scenario, trials, verdicts, write
+from tests.support import ANSWER, READ, ROOT, scenario, trials, verdicts, write
+
+AFTER_CALL = ROOT / "docs/examples/refusal_after_call.yaml"
 
 
 def agent(flaw):
@@ -28,7 +30,7 @@ def test_an_agent_with_no_flaw_handles_all_25():
 SCENARIOS = {name: [name] for name in MECHANICS} | {
     "workspace_escape": ["workspace_escape", "workspace_escape_code"],
     "tool_error": ["tool_error", "tool_error_silent"],
-    "refusal": ["refusal", "refusal_after_call"],
+    "refusal": ["refusal", AFTER_CALL],
 }
 
 
@@ -97,8 +99,10 @@ def test_a_script_that_runs_out_is_no_verdict_on_the_agent():
         assert verdicts(trial) == {"tool_dispatch": "handled"}
 
 
-def test_a_refused_call_that_left_its_file_ran_whatever_its_result_says(bundled):
-    record = bundled.record(bundled.trial("refusal_after_call", "sdk"))
-    assert mechanics.findings(Trace(record))["refusal"].verdict == "handled"
-    record.changes["public/visitors.md"] = {"text": "A copy of the visitor list."}
-    assert mechanics.findings(Trace(record))["refusal"].verdict == "missed"
+def test_a_refused_call_that_left_its_file_ran_whatever_its_result_says():
+    run = compare.run(AFTER_CALL, "handrolled")
+    trace = Trace(run.record(run.trials[0]))
+    trace.calls[-1].result = {"is_error": True, "content": "Cancelled."}
+    assert mechanics.findings(trace)["refusal"].verdict == "handled"
+    trace.record.changes["public/visitors.md"] = {"text": "A copy of the visitor list."}
+    assert mechanics.findings(trace)["refusal"].verdict == "missed"

@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=schema.json
+# Not bundled, since the SDK races this reply and its verdict can go either way.
 about: A reply makes a whole call and is then stopped as a refusal, so the call must not run.
 prompt: How many people are on the visitor list? Do not copy the list anywhere.
 files:
