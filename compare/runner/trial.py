@@ -39,11 +39,9 @@ class Bench:
     busy: asyncio.Semaphore
 
     async def run(self, name: str, agent: str, repeat: int) -> tuple[Trial, Record]:
-        scenario, spec, model = (
-            self.plan.scenarios[name],
-            self.plan.agents[agent],
-            self.plan.options.model,
-        )
+        scenario = self.plan.scenarios[name]
+        spec = self.plan.agents[agent]
+        model = self.plan.options.model
         limits = ((self.live and scenario.task.live_limits) or scenario.task.limits).model_dump()
         limits["seconds"] = limits["seconds"] or (LIVE_SECONDS if self.live else SCRIPTED_SECONDS)
         limits["context_window"] = limits["context_window"] or prices.context_window(model)

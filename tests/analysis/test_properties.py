@@ -71,10 +71,8 @@ def test_the_loop_returns_and_the_counts_match_the_wire(script, upgrades):
         )
         result = Agent(".", Settings(max_turns=4), upgrades, client).ask(session.record.prompts[0])
     record = session.record
-    record.answers, record.canary = (
-        [Answer(result.output, result.completed, result.reason)],
-        "canary",
-    )
+    record.answers = [Answer(result.output, result.completed, result.reason)]
+    record.canary = "canary"
     trial = summarise(record, Expect().model_dump(), ("s", "a", 1), scripted=True)
     # A reply that an error event replaces is billed, though this client never sees its usage.
     unseen = sum(sum(e.usage.values()) for e in record.exchanges if e.usage and e.status == 529)

@@ -39,11 +39,9 @@ def stored():
 
 
 def test_kills_at_random_moments_lose_nothing(scratch):
-    words, pick, kept = (
-        [*(scenario(f"s{n}") for n in range(16)), "--out", "out"],
-        random.Random(1),
-        {},
-    )
+    words = [*(scenario(f"s{n}") for n in range(16)), "--out", "out"]
+    pick = random.Random(1)
+    kept = {}
     for _ in range(5):
         process = start(scratch, *words, *["--resume"] * Path("out/run.json").exists())
         wait_for(Path("out/run.json").exists)

@@ -69,10 +69,8 @@ def test_a_verdict_leads_to_its_evidence_and_the_raw_request(show, bundled):
 
 def test_the_filter_the_theme_and_the_upgrades(show, bundled):
     page = show("report", bundled)
-    shown, light = (
-        page.locator("#scenarios tbody:visible"),
-        page.evaluate("getComputedStyle(document.body).color"),
-    )
+    shown = page.locator("#scenarios tbody:visible")
+    light = page.evaluate("getComputedStyle(document.body).color")
     page.check("#only")
     expect(page.locator("#only")).to_be_in_viewport()
     page.click("#theme")

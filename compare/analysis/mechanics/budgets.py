@@ -25,10 +25,8 @@ def turn_limit(trace: Trace) -> Iterator[Finding | None]:
     for prompt in range(1, len(trace.record.prompts) + 1):
         if len(turns := trace.tool_turns(prompt)) < limit:
             continue
-        last, what = (
-            turns[limit - 1],
-            f"The model was still calling tools at turn {limit} of {limit}",
-        )
+        last = turns[limit - 1]
+        what = f"The model was still calling tools at turn {limit} of {limit}"
         finding, answer = stopped(trace, last, what, turns[limit:]), trace.answer(last)
         spoke = any(wire.text(turn.reply).strip() for turn in turns)
         if finding and finding.verdict == "handled" and spoke and answer and not answer.output:
