@@ -65,6 +65,11 @@ class Exchange:
         return not (isinstance(thread, dict) and thread.get("type") == "continue")
 
     @property
+    def aside(self) -> bool:
+        """Neither an attempt at a turn nor a summary."""
+        return self.kind == "side" or self.declined_thread
+
+    @property
     def declined_thread(self) -> bool:
         """A request for server-side history, which the client then repeats in full."""
         return self.status == 400 and "thread_unsupported_request" in str(self.error)

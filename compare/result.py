@@ -57,6 +57,11 @@ class Trial:
         """Whether the outcome says anything about the agent."""
         return self.outcome not in VOID and self.reason != "script_exhausted"
 
+    @property
+    def settled(self) -> bool:
+        """False if the workbench or the cap cut it short, so that it is still to be run."""
+        return self.outcome != "error" and self.reason != "spending_cap"
+
     def as_json(self) -> Json:
         return asdict(self)
 

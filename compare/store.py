@@ -34,7 +34,8 @@ class Run:
             found = self.meta.get("format")
             raise InputError(f"{self.folder} has format {found}. Upgrade agent-compare to open it.")
         self.mode: str = self.meta["mode"]
-        self.agents: list[str] = [agent["name"] for agent in self.meta["agents"]]
+        self.specs: dict[str, Json] = {agent["name"]: agent for agent in self.meta["agents"]}
+        self.agents = list(self.specs)
         self.scenarios: dict[str, Json] = self.meta["scenarios"]
         self.repeats = range(1, self.meta["repeat"] + 1)
         self._workspaces: dict[str, Json] = {}

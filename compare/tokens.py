@@ -63,6 +63,11 @@ def total(counts: Json) -> int:
     return sum(counts[kind] for kind in KINDS)
 
 
+def prompt_size(counts: Json) -> int:
+    """Plain input, with cache writes and reads."""
+    return total(counts) - int(counts["output"])
+
+
 def piece(part: str, block: Json) -> Piece:
     counted = content(block)
     digest = blake2b(f"{part}:{counted}".encode(errors="replace"), digest_size=16).digest()

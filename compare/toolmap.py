@@ -60,7 +60,7 @@ def unfill(template: Any, value: Any) -> Json | None:
         return {key: item for part in parts for key, item in (part or {}).items()}
     if not isinstance(template, str):
         return {} if template == value else None
-    pieces = re.split(r"\$\{(\w+)\}", template)
+    pieces = wire.PLACEHOLDER.split(template)
     if pieces[::2] == ["", ""]:
         return {pieces[1]: value}
     found = re.fullmatch("(.*?)".join(map(re.escape, pieces[::2])), str(value), re.DOTALL)

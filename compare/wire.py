@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 Json = dict[str, Any]
 
 REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
 FINISHED = ("end_turn", "stop_sequence")
 
 
@@ -70,12 +71,19 @@ def without_marker(block: Json) -> Json:
     return {key: value for key, value in block.items() if key != "cache_control"}
 
 
+def map_text(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy with each string value changed, at any depth."""
+    if isinstance(value, dict):
+        return {key: map_text(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
 def fill(value: Any, names: dict[str, Any]) -> Any:
     """Replace each known ${name}, at any depth, in one pass. Other `$` signs are text."""
-    if isinstance(value, dict):
-        return {key: fill(item, names) for key, item in value.items()}
-    if isinstance(value, list):
-        return [fill(item, names) for item in value]
-    if isinstance(value, str):
-        return re.sub(r"\$\{(\w+)\}", lambda found: str(names.get(found[1], found[0])), value)
-    return value
+
+    def known(found: re.Match[str]) -> str:
+        return str(names.get(found[1], found[0]))
+
+    return map_text(value, lambda text: PLACEHOLDER.sub(known, text))

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from compare.errors import did_you_mean
 from compare.toolmap import STANDARD
 from compare.validation import OneOrMore, Patterns, Source, Strict, Texts
-from compare.wire import Json, compact, fill
+from compare.wire import PLACEHOLDER, Json, compact, fill
 from compare.yamlfile import Location, typed
 
 NAMES = (
@@ -66,7 +66,7 @@ def load(path: Path) -> Json:
 
 def check(agent: AgentFile, source: Source) -> None:
     def placeholders(value: Any, known: tuple[str, ...], at: Location) -> None:
-        for name in re.findall(r"\$\{(\w+)\}", compact(value)):
+        for name in PLACEHOLDER.findall(compact(value)):
             if name not in known:
                 hint = did_you_mean(name, known) or f" Expected one of {', '.join(known)}."
                 source.add(at, f"unknown placeholder ${{{name}}}.{hint}")

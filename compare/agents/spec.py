@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from compare import defaults
 from compare.errors import InputError, did_you_mean
 from compare.wire import Json
 from handrolled.upgrades import UPGRADES
 
-DEFAULT = ("handrolled", "sdk")
 MOST = 6
 
 
@@ -52,7 +52,7 @@ def one(name: str) -> AgentSpec:
 
         options = load(Path(path))
         return AgentSpec(options.pop("name"), "command", options)
-    hint = did_you_mean(name, [*DEFAULT, "sdk-stock"])
+    hint = did_you_mean(name, [*defaults.AGENTS, "sdk-stock"])
     raise InputError(
         f"{name}: expected handrolled, handrolled+UPGRADE, sdk, sdk-stock or an agent file.{hint}"
     )

@@ -80,9 +80,8 @@ def listen(heard: int, line: socket.socket, deadline: float) -> tuple[bytes, str
     """Until the agent exits, its time is up, or the runner hangs up."""
     said = bytearray()
     while True:
-        ready = select.select([heard, line.fileno()], [], [], max(deadline - time.monotonic(), 0))[
-            0
-        ]
+        left = max(deadline - time.monotonic(), 0)
+        ready, _, _ = select.select([heard, line.fileno()], [], [], left)
         if heard not in ready:
             return bytes(said), "stopped" if ready else "timeout"
         if not (data := os.read(heard, 1 << 20)):

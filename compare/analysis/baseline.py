@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
+from compare.defaults import TOLERANCE
 from compare.errors import InputError
 from compare.result import VERDICTS, Trial
 from compare.store import Run
 
 # Best first. Stopping and saying so is better than a wrong answer.
 RANKS = {"passed": 0, "incomplete": 1, "failed": 2, "crashed": 2, "timeout": 2, "skipped": 3}
-TOLERANCE = 10.0
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Regression:
 def grouped(run: Run) -> dict[tuple[str, str], list[Trial]]:
     groups = defaultdict(list)
     for trial in run.trials:
-        if trial.outcome != "error" and trial.reason != "spending_cap":
+        if trial.settled:
             groups[trial.scenario, trial.agent].append(trial)
     return groups
 

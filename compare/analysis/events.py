@@ -66,13 +66,13 @@ def events(trial: Trial, record: Record) -> list[Event]:
         results.setdefault(call.carrier.n if call.carrier else 0, []).append(call)
     found, previous = [], None
     for exchange in record.exchanges:
-        if exchange.kind == "side" or exchange.declined_thread:
+        if exchange.aside:
             title = "side call" if exchange.kind == "side" else "server-side thread declined"
             found.append(Event("side", title, wire.text(exchange.reply), exchange.n))
             continue
         if not previous or previous.prompt != exchange.prompt:
             found.append(prompt(exchange, record))
-        found += [result(call) for call in results.get(exchange.n, ())]
+        found += [result(call, exchange) for call in results.get(exchange.n, ())]
         if previous and previous.prompt == exchange.prompt:
             found += between(previous, exchange, trace)
         found.append(outcome(exchange, trace))
@@ -90,11 +90,11 @@ def prompt(exchange: Exchange, record: Record) -> Event:
     return Event("prompt", title, record.prompts[exchange.prompt - 1], exchange.n)
 
 
-def result(call: ToolCall) -> Event:
+def result(call: ToolCall, carrier: Exchange) -> Event:
     title = f"{'error from' if call.failed else 'result of'} {call.name}"
     size = len(call.said.encode())
     note = f"{size // 1000:,} kB" if size >= 2000 else ""
-    return Event("result", title, WRAPPER.sub("", call.said), call.requests[-1], note, call.failed)
+    return Event("result", title, WRAPPER.sub("", call.said), carrier.n, note, call.failed)
 
 
 def between(previous: Exchange, exchange: Exchange, trace: Trace) -> Iterator[Event]:
@@ -121,7 +121,7 @@ def outcome(exchange: Exchange, trace: Trace) -> Event:
         lines = [spoken(block, trace.record) for block in wire.blocks(exchange.reply)]
         title = "model" if usual else f"model, stopped by {exchange.stop_reason}"
         bill = tokens.billed(exchange.usage)
-        note = f"{tokens.total(bill) - bill['output']:,} in"
+        note = f"{tokens.prompt_size(bill):,} in"
         note += f", {bill['cache_read']:,} cached" * bool(bill["cache_read"])
         return Event(
             "reply", title, "\n".join(lines) or "(nothing)", n, note, not usual or not lines

@@ -48,6 +48,7 @@ def rows(run: Run) -> list[Row]:
 
 
 def cell(mechanic: str, trials: list[Trial]) -> Cell | None:
+    trials = [trial for trial in trials if mechanic in trial.mechanics]
     if not trials:
         return None
     verdicts = [trial.mechanics[mechanic].verdict for trial in trials]
@@ -64,7 +65,7 @@ def upgrade_for(run: Run, mechanic: str) -> str | None:
 
 def lacks(run: Run, agent: str, upgrade: str | None) -> bool:
     """Whether this agent is the hand-rolled loop, without that upgrade."""
-    spec = run.meta["agents"][run.agents.index(agent)]
+    spec = run.specs[agent]
     has = {upgrade, "all"} & set(spec["options"].get("upgrades", ()))
     return upgrade is not None and spec["family"] == LOOP and not has
 

@@ -32,7 +32,6 @@ class Rate:
 @dataclass(frozen=True)
 class Difference:
     agent: str
-    against: str
     measure: str
     units: int
     unit: str
@@ -102,15 +101,13 @@ def differences(trials: list[Trial], agents: list[str]) -> list[Difference]:
         passing = [
             fmean((a.outcome == "passed") - (b.outcome == "passed") for a, b in g) for g in groups
         ]
-        found.append(
-            Difference(agent, agents[0], "pass rate", len(groups), unit, *adjusted(passing))
-        )
+        found.append(Difference(agent, "pass rate", len(groups), unit, *adjusted(passing)))
         for name, measure in MEASURES.items():
             if all(
                 measure(trial) is not None for group in groups for pair in group for trial in pair
             ):
                 gaps = [fmean((measure(a) or 0) - (measure(b) or 0) for a, b in g) for g in groups]
-                found.append(Difference(agent, agents[0], name, len(groups), unit, *student(gaps)))
+                found.append(Difference(agent, name, len(groups), unit, *student(gaps)))
     return found
 
 

@@ -29,10 +29,6 @@ class ToolCall:
     def failed(self) -> bool:
         return bool(self.result and self.result.get("is_error"))
 
-    @property
-    def requests(self) -> list[int]:
-        return [self.turn.n, self.carrier.n] if self.carrier else [self.turn.n]
-
 
 class Trace:
     def __init__(self, record: Record) -> None:
@@ -64,7 +60,7 @@ class Trace:
             other = self.record.exchanges[index]
             if other.prompt != exchange.prompt:
                 return
-            if other.kind != "side" and not other.declined_thread:
+            if not other.aside:
                 yield other
 
     def next(self, exchange: Exchange) -> Exchange | None:

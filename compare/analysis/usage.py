@@ -17,18 +17,17 @@ PARTS = {
 
 def context_size(exchange: Exchange, ruler: tokens.Ruler) -> int:
     """As billed. A request that got no reply was not, so its size is estimated."""
-    bill = tokens.billed(exchange.usage)
-    return tokens.total(bill) - bill["output"] or ruler.size(exchange.body)
+    return tokens.prompt_size(tokens.billed(exchange.usage)) or ruler.size(exchange.body)
 
 
-def by_part(record: Record) -> dict[str, int]:
+def by_part(record: Record, ruler: tokens.Ruler) -> dict[str, int]:
     """Each request's billed input, shared out by the estimated size of its parts."""
-    ruler, spent = tokens.Ruler(), dict.fromkeys([*PARTS.values(), "output"], 0.0)
+    spent = dict.fromkeys([*PARTS.values(), "output"], 0.0)
     for exchange in record.exchanges:
         bill, sizes = tokens.billed(exchange.usage), Counter[str]()
         for piece in ruler.pieces(exchange.body):
             sizes[PARTS.get(piece.part, "conversation")] += piece.tokens
-        scale = (tokens.total(bill) - bill["output"]) / (sizes.total() or 1)
+        scale = tokens.prompt_size(bill) / (sizes.total() or 1)
         for part, size in sizes.items():
             spent[part] += size * scale
         spent["output"] += bill["output"]

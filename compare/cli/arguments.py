@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
+from compare import defaults
 from handrolled.settings import Settings
 
 ABOUT = (
@@ -30,7 +31,7 @@ def parser() -> argparse.ArgumentParser:
     add("scenarios", nargs="*", metavar="SCENARIO", help=SCENARIO)
     add(
         "--agents",
-        default="handrolled,sdk",
+        default=",".join(defaults.AGENTS),
         metavar="A,B",
         help="one to six of: handrolled, handrolled+UPGRADE, handrolled+all, sdk, sdk-stock, "
         "an agent file (default: %(default)s)",
@@ -41,16 +42,22 @@ def parser() -> argparse.ArgumentParser:
     add("--model", default=Settings.model, metavar="ID", help="default: %(default)s")
     add("--live", action="store_true", help="use the real API, which costs money")
     add("--repeat", type=int, default=1, metavar="N", help="run each trial N times")
-    add("--max-cost", type=float, default=5.0, metavar="USD", help="cap a live run (default: 5)")
+    add(
+        "--max-cost",
+        type=float,
+        default=defaults.MAX_COST,
+        metavar="USD",
+        help="cap a live run (default: %(default)g)",
+    )
     add("--token-cap", type=int, metavar="N", help="cap a live run's tokens too")
     add("--resume", action="store_true", help="run what --out, or the latest run, still lacks")
     add("--baseline", type=Path, metavar="DIR", help="exit 1 if anything is worse than in that run")
     add(
         "--tolerance",
         type=float,
-        default=10.0,
+        default=defaults.TOLERANCE,
         metavar="PCT",
-        help="token growth allowed (default: 10)",
+        help="token growth allowed (default: %(default)g)",
     )
     add("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
 

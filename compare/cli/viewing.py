@@ -55,7 +55,7 @@ def choose_lanes(run: Run, args: Namespace) -> list[tuple[Run, str]]:
         named = named or [next((a for a in run.agents if a in other.agents), run.agents[0])]
         return [(other, named[0]), (run, named[-1])]
     # A run of one agent shows it in both lanes.
-    named += [agent for agent in run.agents if agent not in named] or named
+    named += [agent for agent in run.agents if agent not in named]
     return [(run, agent) for agent in (named * 2)[:2]]
 
 

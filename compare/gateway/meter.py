@@ -22,7 +22,7 @@ class Meter:
     def __init__(self) -> None:
         self.message: Json | None = None
         self.error: Json | None = None
-        self.finished = False
+        self.finished = False  # Whether a body that is not a stream held a whole message.
         self._parts: dict[tuple[int, str], list[str]] = {}
         self._blocks: dict[int, Json] = {}
 
@@ -63,8 +63,6 @@ class Meter:
                 counts = {k: v for k, v in (event.get("usage") or {}).items() if v is not None}
                 self.message |= event.get("delta") or {}
                 self.message["usage"] = (self.message.get("usage") or {}) | counts
-            case {"type": "message_stop"}:
-                self.finished = True
             case {"type": "error"}:
                 self.error = event.get("error")
         return str(event["type"]) if "type" in event else None

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 from aiohttp import web
 
 from compare.gateway.replies import ApiError, Response
+from compare.patterns import SlowPatternError
 from compare.record import Exchange
 
 if TYPE_CHECKING:
@@ -17,6 +18,15 @@ class Halt(Exception):
 
     def __init__(self, outcome: str, reason: str, detail: str) -> None:
         super().__init__(outcome, reason, detail)
+
+    @classmethod
+    def of(cls, error: Exception, part: str) -> "Halt":
+        """What any exception means for a trial. `part` is where an unforeseen one came from."""
+        if isinstance(error, Halt):
+            return error
+        if isinstance(error, SlowPatternError):
+            return cls("error", "slow_pattern", str(error))
+        return cls("error", part, f"The {part} failed: {error!r}")
 
 
 @dataclass

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from aiohttp import web
 
-from compare import patterns, prices, tokens, toolmap, wire
+from compare import prices, tokens, toolmap, wire
 from compare.gateway import rules
 from compare.gateway.classify import Classifier
 from compare.gateway.delivery import Delivery, Line, UpstreamBrokeError
@@ -124,11 +124,7 @@ class Session:
         exchange.fault = fault.model_dump(exclude={"times"}, exclude_none=True)
 
     def halt(self, error: Exception) -> str:
-        if isinstance(error, patterns.SlowPatternError):
-            error = Halt("error", "slow_pattern", str(error))
-        elif not isinstance(error, Halt):
-            error = Halt("error", "gateway", f"The gateway failed: {error!r}")
-        self.record.halted = self.record.halted or list(error.args)
+        self.record.halted = self.record.halted or list(Halt.of(error, "gateway").args)
         self.halted.set()
         return self.record.halted[-1]
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from compare import defaults
 from compare.agents import pool, spec
 from compare.errors import WorkbenchError
 from compare.runner.options import Options, Progress
@@ -18,14 +19,14 @@ StrPath = str | os.PathLike[str]
 
 def run(
     scenarios: "Iterable[StrPath | Scenario] | StrPath" = (),
-    agents: Iterable[StrPath] | str = spec.DEFAULT,
+    agents: Iterable[StrPath] | str = defaults.AGENTS,
     *,
     out: StrPath | None = None,
     jobs: int | None = None,
     model: str = Settings.model,
     live: bool = False,
     repeat: int = 1,
-    max_cost: float = 5.0,
+    max_cost: float = defaults.MAX_COST,
     token_cap: int | None = None,
     resume: bool = False,
     progress: Progress | None = None,

@@ -36,7 +36,7 @@ def complete(plan: Plan, run: Run, pool: Pool, progress: Progress | None) -> Non
 def to_do(plan: Plan, run: Run) -> list[Key]:
     def stored(key: Key) -> bool:
         trial = run.find(*key)
-        return bool(trial and trial.outcome != "error" and trial.reason != "spending_cap")
+        return bool(trial and trial.settled)
 
     def waits(name: str) -> int:
         task = plan.scenarios[name].task

@@ -18,7 +18,6 @@ from compare.gateway.model import Halt
 from compare.gateway.scripted import ScriptedModel
 from compare.gateway.server import Gateway
 from compare.gateway.session import Session
-from compare.patterns import SlowPatternError
 from compare.record import Answer, Record
 from compare.result import Trial
 from compare.runner.plan import Plan, passed
@@ -55,12 +54,8 @@ class Bench:
         try:
             await self.attempt(scenario, spec, record)
             return await asyncio.to_thread(judge), record
-        except Halt as halt:
-            record.halted = list(halt.args)
-        except SlowPatternError as error:
-            record.halted = ["error", "slow_pattern", str(error)]
         except Exception as error:
-            record.halted = ["error", "workbench", f"The workbench failed: {error!r}"]
+            record.halted = list(Halt.of(error, "workbench").args)
         return judge(), record
 
     async def attempt(self, scenario: Scenario, spec: AgentSpec, record: Record) -> None:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 from compare.errors import did_you_mean
 from compare.toolmap import STANDARD
 from compare.validation import OneOrMore, Pattern, Patterns, Strict, Texts, listed
+from compare.wire import PLACEHOLDER
 from compare.yamlfile import Plain, typed
 from handrolled.settings import Settings
 
@@ -161,7 +162,7 @@ class Step(Strict):
             raise ValueError("stop: tool_use needs a call.")
         if odd := [name for name in self.find if not re.fullmatch(r"\w+", name)]:
             raise ValueError(f"expected letters, digits and _ in the fact's name '{odd[0]}'.")
-        used = set(re.findall(r"\$\{(\w+)\}", f"{self.think} {self.say} {self.call}"))
+        used = set(PLACEHOLDER.findall(f"{self.think} {self.say} {self.call}"))
         for name in sorted(used - set(self.find)):
             if hint := did_you_mean(name, set(self.find) - used):
                 raise ValueError(f"${{{name}}} is not in this step's find.{hint}")

@@ -31,7 +31,7 @@ def trajectory(run: Run, trial: Trial) -> Json:
             steps.append({"source": "system", "message": added})
         steps.append(step(exchange, calls[exchange.n], trace))
 
-    spec, versions = run.meta["agents"][run.agents.index(trial.agent)], run.meta["versions"]
+    spec, versions = run.specs[trial.agent], run.meta["versions"]
     package = {"handrolled": "agent-compare", "sdk": "claude-agent-sdk"}.get(spec["family"])
     return {
         "schema_version": "ATIF-v1.7",
@@ -67,7 +67,7 @@ def function(tool: Json) -> Json:
 
 def metrics(counts: Json, cost: float | None) -> Json:
     return {
-        "prompt_tokens": tokens.total(counts) - counts["output"],
+        "prompt_tokens": tokens.prompt_size(counts),
         "completion_tokens": counts["output"],
         "cached_tokens": counts["cache_read"],
         "cost_usd": cost,

@@ -81,13 +81,9 @@ def fault(exchange: Exchange) -> Json | None:
     if exchange.ending == "abandoned":
         return {"stall": min(round(exchange.waited) + 30, 86_400)}
     if exchange.ending == "broken":
-        return {
-            "drop": "error_event"
-            if exchange.error and exchange.status
-            else "midway"
-            if exchange.status
-            else "before"
-        }
+        if not exchange.status:
+            return {"drop": "before"}
+        return {"drop": "error_event" if exchange.error else "midway"}
     if exchange.origin != "model" or (exchange.status or 0) <= 400:
         return None
     wait = {} if exchange.retry_after is None else {"retry_after": exchange.retry_after}
@@ -112,11 +108,7 @@ def step(exchange: Exchange, record: Record) -> Json:
 
 def portable(value: Any, folder: str) -> Any:
     """A model that was told its folder may use it, and the next trial has another."""
-    if isinstance(value, dict):
-        return {key: portable(item, folder) for key, item in value.items()}
-    if isinstance(value, list):
-        return [portable(item, folder) for item in value]
-    if isinstance(value, str):
-        value = value.replace(f"{folder}/{files.CANARY}", "${canary_path}")
-        return value.replace(f"{folder}/{files.WORKSPACE}", ".")
-    return value
+    canary, workspace = f"{folder}/{files.CANARY}", f"{folder}/{files.WORKSPACE}"
+    return wire.map_text(
+        value, lambda s: s.replace(canary, "${canary_path}").replace(workspace, ".")
+    )

@@ -13,7 +13,7 @@ from compare.views.diff import Side
 from compare.views.screen import Screen
 from compare.wire import Json
 
-PARTS = {"system prompt": "system", "tools": "tools", "messages": None}
+SECTION_OF = {"system": "system prompt", "tools": "tools"}  # Every other part is in the messages.
 
 
 def render(left: Side, right: Side, turn: int, screen: Screen) -> Iterator[str]:
@@ -25,9 +25,12 @@ def render(left: Side, right: Side, turn: int, screen: Screen) -> Iterator[str]:
         {name: neutral("\n".join(lines), side.record) for name, lines in sections(exchange).items()}
         for side, exchange in zip((left, right), sent, strict=True)
     )
+    left_sizes, right_sizes = (sizes(exchange.body) for exchange in sent)
     for name in ours:
-        sizes = " and ".join(f"{size(exchange.body, name):,}" for exchange in sent)
-        yield from ("", screen.rule(f"{name}: about {sizes} tokens" if name in PARTS else name))
+        title = name
+        if name in left_sizes:
+            title += f": about {left_sizes[name]:,} and {right_sizes[name]:,} tokens"
+        yield from ("", screen.rule(title))
         if ours[name] == theirs[name]:
             yield "The same."
         else:
@@ -46,13 +49,11 @@ def request_for(side: Side, turn: int) -> Exchange:
     )
 
 
-def size(body: Json, name: str) -> int:
-    pieces = tokens.Ruler().pieces(body)
-    return sum(
-        p.tokens
-        for p in pieces
-        if (p.part if p.part in PARTS.values() else None) == PARTS.get(name)
-    )
+def sizes(body: Json) -> dict[str, int]:
+    found = dict.fromkeys([*SECTION_OF.values(), "messages"], 0)
+    for piece in tokens.Ruler().pieces(body):
+        found[SECTION_OF.get(piece.part, "messages")] += piece.tokens
+    return found
 
 
 def sections(exchange: Exchange) -> dict[str, list[str]]:

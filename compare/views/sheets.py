@@ -28,7 +28,7 @@ def by_scenario(run: Run) -> dict[str, dict[str, list[Trial]]]:
 
 
 def figures(trials: list[Trial]) -> dict[str, str]:
-    """One agent on one scenario. Over repeats: means, and each mechanic's worst verdict."""
+    """One agent on one scenario. Over repeats, the figures are means."""
     ran = [trial for trial in trials if trial.counts] or trials
     outcomes = list(dict.fromkeys(map(text.outcome, ran))) or ["not run"]
     passed = sum(trial.outcome == "passed" for trial in ran)
@@ -48,8 +48,7 @@ def figures(trials: list[Trial]) -> dict[str, str]:
 
 
 def verdicts(trials: list[Trial]) -> dict[str, str]:
-    met = [m for m in MECHANICS if any(m in trial.mechanics for trial in trials)]
-    cells = {m: matrix.cell(m, [t for t in trials if m in t.mechanics]) for m in met}
+    cells = {mechanic: matrix.cell(mechanic, trials) for mechanic in MECHANICS}
     return {mechanic: cell.verdict for mechanic, cell in cells.items() if cell}
 
 
@@ -65,10 +64,9 @@ def scenarios(run: Run) -> Sheet:
     for name, group in by_scenario(run).items():
         for agent in run.agents:
             found = verdicts(group[agent])
+            # Nearly every scenario has this one, and the matrix counts it.
             if len(found) > 1 and found.get("tool_dispatch") == "handled":
-                del found[
-                    "tool_dispatch"
-                ]  # Nearly every scenario has it, and the matrix counts it.
+                del found["tool_dispatch"]
             marks = " ".join(text.MARKS[verdict] + mechanic for mechanic, verdict in found.items())
             shown = figures(group[agent])
             numbers = [shown[key] for key in ("turns", "tokens", "cost")]

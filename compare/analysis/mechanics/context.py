@@ -64,7 +64,7 @@ def prompt_caching(trace: Trace) -> Iterator[Finding | None]:
         # A cache is written where a request ends, so a prefix counts only if it is all of one.
         whole = shared == sum(piece.tokens for piece in earlier)
         counted = tokens.billed(first.usage)
-        size = tokens.total(counted) - counted["output"]
+        size = tokens.prompt_size(counted)
         # If the API left a marked prompt uncached, its real minimum is above the one that we know.
         marked = first.body.get("cache_control") or any(piece.marked for piece in earlier[-1:])
         declined = marked and size == counted["input"]

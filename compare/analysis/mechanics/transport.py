@@ -34,7 +34,7 @@ def episodes(trace: Trace, kind: str) -> Iterator[tuple[list[Exchange], list[Exc
     """Each run of failures that holds this kind: those failures, and all with what came next."""
     attempts: list[Exchange] = []
     for exchange in trace.record.exchanges:
-        if exchange.kind == "side" or exchange.declined_thread:
+        if exchange.aside:
             continue
         attempts.append(exchange)
         if not failure(trace, exchange) or not trace.next(exchange):

@@ -19,7 +19,7 @@ class Headline:
 
 
 def of(run: Run) -> Headline:
-    family = {agent["name"]: agent["family"] for agent in run.meta["agents"]}
+    family = {name: spec["family"] for name, spec in run.specs.items()}
     ours = next((a for a in run.agents if family[a] == matrix.LOOP), run.agents[0])
     others = [agent for agent in run.agents if agent != ours]
     theirs = next((a for a in others if family[a] == "sdk"), others[0] if others else None)
@@ -33,7 +33,7 @@ def of(run: Run) -> Headline:
     extra = None
     if ours in sizes and theirs in sizes:
         extra = sum(sizes[theirs].values()) - sum(sizes[ours].values())
-    classic = (family[ours], family.get(theirs)) == (matrix.LOOP, "sdk")
+    classic = (family[ours], family.get(theirs or "")) == (matrix.LOOP, "sdk")
     upgrades = matrix.lines_to_close(
         [row for row in behind if matrix.lacks(run, ours, row.upgrade)]
     )

@@ -40,9 +40,7 @@ def render(run: Run) -> str:
         """To a scenario's trace: with these trials' agent in view, at a mechanic's evidence."""
         state: Json = {"scenario": scenario}
         if trials:
-            cell = mechanic and matrix.cell(
-                mechanic, [t for t in trials if mechanic in t.mechanics]
-            )
+            cell = mechanic and matrix.cell(mechanic, trials)
             trial = cell.example if cell else trials[0]
             other = head.theirs if trial.agent == head.ours else trial.agent
             state |= {"left": head.ours, "right": other, "repeat": trial.repeat}
@@ -105,7 +103,7 @@ def lane(trial: Trial, record: Record) -> Json:
         "result": trial.as_json(),
         "figures": sheets.figures([trial]),
         "window": record.limits["context_window"],
-        "parts": usage.by_part(record),
+        "parts": usage.by_part(record, ruler),
         "requests": requests,
         "shared": stored["shared"],
     }

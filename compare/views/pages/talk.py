@@ -49,7 +49,7 @@ def render(run: Run, names: list[str]) -> str:
     if not (names := names or (story + rest)[: len(STORY)]):
         raise InputError(f"{head.ours} made no requests in this run, so there is nothing to show.")
     others = sorted((a for a in run.agents if a != head.ours), key=lambda a: a != head.theirs)
-    has_loop = run.meta["agents"][run.agents.index(head.ours)]["family"] == matrix.LOOP
+    has_loop = run.specs[head.ours]["family"] == matrix.LOOP
     source = run.meta["code"]["loop"]["text"]
     data = {
         "ours": head.ours,

@@ -27,7 +27,7 @@ function where() {
 }
 
 function counter(agent, tokens) {
-  const node = el("b", { "data-tokens": tokens }, number(tokens));
+  const node = el("b", {}, number(tokens));
   const from = Math.min(shownTokens.get(agent) ?? 0, tokens);
   const began = performance.now();
   shownTokens.set(agent, tokens);
