@@ -11,10 +11,12 @@ from compare import wire
 from compare.agents import tunnel
 from compare.agents.job import Crash, Job
 from compare.record import Answer
-from handrolled import processes, sandbox
+from handrolled import sandbox
+from handrolled.sandbox import processes
+from handrolled.sandbox.policy import Policy
 
 # Runtimes look here. None of it is a user's own.
-READABLE = ("/etc/ssl", "/etc/hosts", "/etc/nsswitch.conf", "/etc/passwd", "/sys", "/opt/homebrew")
+READABLE = ("/etc/ssl", "/etc/hosts", "/etc/nsswitch.conf", "/etc/passwd", "/sys")
 
 
 def warm_up() -> None:
@@ -49,7 +51,7 @@ def launch(job: Job, command: list[str], stdin: str) -> processes.Ended:
     program = os.path.abspath(program)
     command = [program, *command[1:]]
     reads = [*READABLE, *job.options["reads"], here, *installation(program, Path(job.user_home))]
-    policy = sandbox.Policy([job.folder], reads, port=job.port, sweep=False)
+    policy = Policy([job.folder], reads, port=job.port, sweep=False)
     with ExitStack() as stack:
         if sandbox.back_end() == "bubblewrap":
             command = stack.enter_context(tunnel.opened(job.port, Path(job.folder))) + command

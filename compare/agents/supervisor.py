@@ -16,7 +16,7 @@ import psutil
 
 from compare.agents.job import Crash, Job, Run
 from compare.wire import Json
-from handrolled import processes
+from handrolled.sandbox import processes
 
 STDERR_KEPT = 4000
 

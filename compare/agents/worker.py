@@ -13,7 +13,8 @@ def main() -> None:
     gc.disable()  # Importing makes no garbage worth looking for.
     from compare import disk
     from compare.agents.supervisor import supervise
-    from handrolled import processes, sandbox
+    from handrolled import sandbox
+    from handrolled.sandbox import processes
 
     family, scratch = sys.argv[1:]
     del os.environ["PYTHONPATH"]

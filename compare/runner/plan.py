@@ -63,7 +63,7 @@ def make(
             upstream, json.dumps([agent.options, passed(agent)]), f"The agent {agent.name}"
         )
         if agent.family == "command" and not sandbox.back_end():
-            raise InputError(f"The agent {agent.name} must be confined. {sandbox.MISSING}")
+            raise InputError(f"The agent {agent.name} must be confined. {sandbox.advice()}")
 
     meta = {
         "format": FORMAT,

@@ -1,9 +1,12 @@
 import os
 import socket
+import subprocess
+import sys
 
 import pytest
 
 from handrolled import sandbox
+from handrolled.sandbox.policy import Policy
 from handrolled.tools import Workspace, WorkspaceEscapeError
 from tests.support import running_in, wait_for, write
 
@@ -141,4 +144,72 @@ def test_limits_end_code_with_a_message_and_nothing_left(workspace, back_end, co
 def test_without_a_sandbox_no_code_runs(workspace, monkeypatch):
     monkeypatch.setenv(sandbox.CHOICE, "none")
     content, is_error = python(workspace, "open('ran', 'w')")
-    assert is_error and "install bubblewrap" in content and not os.path.exists("work/ran")
+    assert is_error and "unset it" in content and not os.path.exists("work/ran")
+
+
+@pytest.mark.parametrize(
+    ("platform", "bubblewrap", "says"),
+    [
+        ("darwin", None, "use a plain terminal"),
+        ("linux", None, "install bubblewrap"),
+        ("linux", "/usr/bin/bwrap", "needs user namespaces"),
+    ],
+)
+def test_advice_fits_the_system(monkeypatch, platform, bubblewrap, says):
+    monkeypatch.delenv(sandbox.CHOICE, raising=False)
+    monkeypatch.setattr("sys.platform", platform)
+    monkeypatch.setattr(sandbox, "find_bubblewrap", lambda: bubblewrap)
+    assert says in sandbox.advice()
+
+
+def test_the_macos_profile_lets_homebrews_python_run_but_not_read_its_data(monkeypatch):
+    monkeypatch.setattr("os.path.exists", lambda _: True)
+    profile = sandbox.wrap("sandbox-exec", Policy(["/work"], []), [])[2]
+    assert '(subpath "/opt/homebrew/Cellar")' in profile and '(subpath "/opt/homebrew/opt")' in profile
+    assert '"/opt/homebrew")' not in profile and "/opt/homebrew/var" not in profile
+
+
+def test_code_can_signal_its_own_children_and_nobody_else(workspace, back_end):
+    with subprocess.Popen(["sleep", "60"], start_new_session=True) as outsider:
+        code = f"""
+import os, resource, subprocess
+one, other = (subprocess.Popen(["sleep", "60"], start_new_session=True) for _ in range(2))
+one.kill()
+os.killpg(other.pid, 15)
+print(one.wait(), other.wait())
+for attempt in (os.kill, os.killpg, lambda pid, _: resource.prlimit(pid, resource.RLIMIT_CPU, (0, 0))):
+    try:
+        attempt({outsider.pid}, 9)
+    except OSError:
+        print("refused")
+"""
+        content, _ = python(workspace, code)
+        survived = outsider.poll() is None
+        outsider.kill()
+    assert survived and content.split() == ["-9", "-15"] + ["refused"] * 3
+
+
+@pytest.mark.parametrize(
+    "opens",
+    ["socket(AF_UNIX, SOCK_DGRAM)", "socketpair(AF_UNIX, SOCK_DGRAM)[0]", "socket(AF_INET, SOCK_DGRAM)"],
+)
+def test_a_process_with_one_port_can_use_no_other_kind_of_socket(tmp_path, back_end, opens):
+    is_unix = "UNIX" in opens
+    with socket.socket(socket.AF_UNIX if is_unix else socket.AF_INET, socket.SOCK_DGRAM) as ours:
+        ours.bind("" if is_unix else ("127.0.0.1", 0))
+        ours.setblocking(False)
+        code = f"from socket import *; print('began'); {opens}.sendto(b'x', {ours.getsockname()!r})"
+        command = sandbox.confine(Policy([str(tmp_path)], [], port=9), [sys.executable, "-c", code])
+        assert subprocess.run(command, capture_output=True).stdout == b"began\n"
+        with pytest.raises(BlockingIOError):
+            ours.recv(1)
+
+
+@pytest.mark.parametrize(("abi", "starts"), [(4, True), (3, False)])
+def test_landlock_needs_abi_4_and_no_more(abi, starts):
+    """The library is told that the kernel is an older one, and refuses rights that it lacks."""
+    if not sandbox.works("landlock"):
+        pytest.skip("needs Landlock")
+    command = sandbox.wrap("landlock", Policy([], []), ["/bin/sh", "-c", "echo ran"])
+    command[3] = f"import landlockpy._syscall as s; s.abi_version = lambda: {abi}; {command[3]}"
+    assert (subprocess.run(command, capture_output=True, cwd="/").stdout == b"ran\n") == starts
