@@ -3,7 +3,9 @@
 import base64
 import hashlib
 import os
+import posixpath
 import stat
+from collections.abc import Callable
 from pathlib import Path
 
 from compare.wire import Json
@@ -55,7 +57,7 @@ def write(entries: dict[str, Json], root: Path) -> None:
                 path.chmod(0o755)
 
 
-def read(root: Path) -> dict[str, Json]:
+def read(root: Path, skips: Callable[[str], bool] = lambda _: False) -> dict[str, Json]:
     """Follows no link. What is too large or cannot be opened gets an entry with `unread`."""
     entries: dict[str, Json] = {}
     room, folders = MAX_BYTES, [""]
@@ -67,8 +69,9 @@ def read(root: Path) -> dict[str, Json]:
             if stat.S_ISLNK(status.st_mode):
                 entries[name] = {"link": os.readlink(path)}
             elif stat.S_ISDIR(status.st_mode):
-                inside = os.listdir(path)
-                folders += [os.path.join(name, item) for item in inside]
+                inside = [os.path.join(name, item) for item in os.listdir(path)]
+                inside = [item for item in inside if not skips(item)]
+                folders += inside
                 if name and not inside:
                     entries[name] = {"folder": True}
             elif not stat.S_ISREG(status.st_mode):
@@ -99,3 +102,17 @@ def changes(before: dict[str, Json], after: dict[str, Json]) -> dict[str, Json |
 
 def fingerprint(serialised: str) -> str:
     return hashlib.sha256(serialised.encode(errors="replace")).hexdigest()[:16]
+
+
+def follow(path: str, entries: dict[str, Json], root: str) -> str | None:
+    """Where a path leads from the workspace at `root`, through its links. None if they loop."""
+    here, parts = "/" if path.startswith("/") else root, path.split("/")
+    for _ in range(2000):
+        if not parts:
+            return posixpath.relpath(here, root)
+        step = posixpath.normpath(posixpath.join(here, parts.pop(0)))
+        if link := entries.get(step.removeprefix(root + "/"), {}).get("link"):
+            parts[:0] = link.split("/")
+        else:
+            here = step
+    return None

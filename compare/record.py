@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from compare import wire
+from compare.stored import validated
 from compare.wire import Json
 
 Kind = Literal["turn", "summary", "side"]
@@ -98,6 +99,7 @@ class Record:
     # Why the workbench ended or voided the trial: [outcome, reason, detail].
     halted: list[str] | None = None
     crash: list[str] | None = None  # [reason, detail]
+    stdout: str = ""  # What it printed for a prompt that it never answered.
     stderr: str = ""
     seconds: float = 0
     tool_map: Json = field(default_factory=dict)
@@ -108,6 +110,13 @@ class Record:
     # The workspace before, as entries of `compare.files`, and each that then differed.
     files: dict[str, Json] = field(default_factory=dict)
     changes: dict[str, Json | None] = field(default_factory=dict)
+    setup: str = ""  # A fingerprint of the run's settings, which outlives a damaged run.json.
+
+    @property
+    def models(self) -> list[str]:
+        """Those that the agent asked for, in order."""
+        asked = (exchange.body.get("model") for exchange in self.exchanges)
+        return list(dict.fromkeys(model for model in asked if isinstance(model, str)))
 
     def pack(self) -> Json:
         """For storage: history that requests repeat is kept once, and `files` with the scenario."""
@@ -122,14 +131,11 @@ class Record:
 
     @classmethod
     def unpack(cls, packed: Json, files: dict[str, Json]) -> "Record":
-        rest = dict(packed)
-        values = rest.pop("shared")
-        rest["exchanges"] = [
-            Exchange(**{**item, "body": unpack_body(item["body"], values)})
-            for item in rest["exchanges"]
+        exchanges = [
+            {**item, "body": unpack_body(item["body"], packed["shared"])}
+            for item in packed["exchanges"]
         ]
-        rest["answers"] = [Answer(**item) for item in rest["answers"]]
-        return cls(**rest, files=files)
+        return validated(cls, {**packed, "exchanges": exchanges, "files": files})
 
 
 class Shared:

@@ -51,6 +51,7 @@ class Trial:
     borrowed_cache: int = 0  # Tokens read from a cache that this trial had not written.
     cold_cost_usd: float | None = None  # The cost had it written them itself.
     unreported: int = 0  # Live requests for which the API gave no usage.
+    models: list[str] = field(default_factory=list)  # Those that the agent asked for.
 
     @property
     def counts(self) -> bool:
@@ -64,8 +65,3 @@ class Trial:
 
     def as_json(self) -> Json:
         return asdict(self)
-
-    @classmethod
-    def load(cls, data: Json) -> "Trial":
-        findings = {name: Finding(**found) for name, found in data["mechanics"].items()}
-        return cls(**{**data, "tokens": Tokens(**data["tokens"]), "mechanics": findings})

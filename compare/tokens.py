@@ -1,5 +1,6 @@
 """The one rule that estimates tokens, for every agent: four bytes of content make a token."""
 
+import re
 from collections.abc import Callable
 from hashlib import blake2b
 from typing import NamedTuple
@@ -14,6 +15,7 @@ KINDS = {
     "cache_read": "cache_read_input_tokens",
     "output": "output_tokens",
 }
+USUAL_FOLDER = "/tmp/agent-compare-00000000/tmp00000000"
 CACHE_MINIMUMS = {
     "claude-haiku-4": 4096,
     "claude-opus-4-5": 4096,
@@ -93,10 +95,19 @@ def message_pieces(message: Json) -> list[Piece]:
     ]
 
 
+def rename_folder(text: str, folder: str, name: str) -> str:
+    """The SDK also spells its workspace with dashes, and cuts that name at 200 characters."""
+    dashed = re.sub(r"[^A-Za-z0-9]", "-", f"{folder}/workspace")
+    if dashed[:200] in text:
+        text = re.sub(re.escape(dashed[:200]) + r"[\w-]*", f"{name}-workspace", text)
+    return text.replace(folder, name)
+
+
 class Ruler:
     """Measures a trial's requests. History that they share as one object is measured once."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str = "") -> None:
+        self.folder = folder
         self._known: dict[int, tuple[object, list[Piece]]] = {}
 
     def pieces(self, body: Json) -> list[Piece]:
@@ -112,5 +123,11 @@ class Ruler:
 
     def _once(self, value: object, measure: Callable[..., list[Piece]]) -> list[Piece]:
         if id(value) not in self._known:
-            self._known[id(value)] = value, measure(value)
+            self._known[id(value)] = value, measure(self._portable(value))
         return self._known[id(value)][1]
+
+    def _portable(self, value: object) -> object:
+        """The trial's folder counts the same on every machine, however long its path is."""
+        if not self.folder:
+            return value
+        return wire.map_text(value, lambda text: rename_folder(text, self.folder, USUAL_FOLDER))

@@ -61,6 +61,7 @@ def unfill(template: Any, value: Any) -> Json | None:
     if not isinstance(template, str):
         return {} if template == value else None
     pieces = wire.PLACEHOLDER.split(template)
+    pieces[::2] = [text.replace(wire.DOLLAR, "$") for text in pieces[::2]]
     if pieces[::2] == ["", ""]:
         return {pieces[1]: value}
     found = re.fullmatch("(.*?)".join(map(re.escape, pieces[::2])), str(value), re.DOTALL)

@@ -52,6 +52,9 @@ class Source:
             raise InputError(f"{path}:{error.line}: {error}") from None
         for at, line, first in self.document.duplicates:
             self.add(at, f"duplicate key, first given on line {first}.", line)
+        for at, slip in self.document.slips:
+            self.add(at, slip)
+        self.notes: list[str] = []  # What is no mistake, but may surprise the writer.
 
     def add(self, at: Location, message: str, line: int | None = None) -> None:
         lines = self.document.lines
@@ -60,6 +63,10 @@ class Source:
             at = known  # One value, written without its list.
         key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in at).removeprefix(".")
         self.mistakes.append((line or lines.get(known, 1), f"{key}: {message}" if key else message))
+
+    def note(self, message: str) -> None:
+        if (note := f"{self.path}: {message}") not in self.notes:
+            self.notes.append(note)
 
     def validate(self, model: type[Model]) -> Model | None:
         try:

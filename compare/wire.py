@@ -9,6 +9,7 @@ Json = dict[str, Any]
 
 REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
+DOLLAR = "${$}"  # Stands for a plain $, so that ${$}{name} gives ${name}.
 FINISHED = ("end_turn", "stop_sequence")
 
 
@@ -86,4 +87,12 @@ def fill(value: Any, names: dict[str, Any]) -> Any:
     def known(found: re.Match[str]) -> str:
         return str(names.get(found[1], found[0]))
 
-    return map_text(value, lambda text: PLACEHOLDER.sub(known, text))
+    def filled(text: str) -> str:
+        return "$".join(PLACEHOLDER.sub(known, part) for part in text.split(DOLLAR))
+
+    return map_text(value, filled)
+
+
+def escape(text: str) -> str:
+    """Text that `fill` turns back into this text."""
+    return re.sub(r"\$(?=\{(\w+|\$)\})", DOLLAR, text)

@@ -5,6 +5,7 @@ that the data is checked against turns it into a number where a number is meant.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,10 +14,14 @@ from typing import Any
 
 import yaml
 
+from compare import slips
+
 MAX_BYTES = 20_000_000
 MAX_DEPTH = 50
 MAX_EXPANDED = 50_000_000  # Characters once aliases are expanded, where each node adds NODE.
 NODE = 100
+LISTS_OF_TEXT = ("prompt", "expect", "command")
+LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
 
 Location = tuple[str | int, ...]
@@ -37,6 +42,7 @@ class Document:
     data: Any = None
     lines: dict[Location, int] = field(default_factory=dict)
     duplicates: list[tuple[Location, int, int]] = field(default_factory=list)
+    slips: list[tuple[Location, str]] = field(default_factory=list)
 
 
 def read(path: Path) -> Document:
@@ -45,7 +51,7 @@ def read(path: Path) -> Document:
             source = file.read(MAX_BYTES + 1)
         if len(source) > MAX_BYTES:
             raise YamlError(1, f"the file is over the limit of {MAX_BYTES // 10**6} MB.")
-        return Builder(yaml.parse(source, yaml.CSafeLoader)).build()
+        return Builder(source).build()
     except OSError as error:
         raise YamlError(1, f"cannot be read: {error.strerror}.") from None
     except yaml.reader.ReaderError as error:
@@ -69,8 +75,10 @@ def read(path: Path) -> Document:
 
 
 class Builder:
-    def __init__(self, events: Iterator[Any]) -> None:
-        self.events = events
+    def __init__(self, source: bytes) -> None:
+        text = source.decode(json.detect_encoding(source), errors="replace")
+        self.lines = LINE_BREAK.split(text)
+        self.events = yaml.parse(source, yaml.CSafeLoader)
         self.document = Document()
         self.anchors: dict[str, tuple[Any, int, int]] = {}  # The value, its size, its height.
         self.size = self.deepest = 0
@@ -97,22 +105,26 @@ class Builder:
         self.grow(event, NODE + len(getattr(event, "value", "")), len(at))
         if isinstance(event, yaml.ScalarEvent):
             value = scalar(event)
+            if not event.style and not event.tag:
+                self.look_for_slips(event, at)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self.node(item, (*at, i)) for i, item in enumerate(self.children())]
         else:
-            value = self.mapping(at)
+            value = self.mapping(at, in_braces=bool(event.flow_style))
         if event.anchor:
             self.anchors[event.anchor] = value, self.size - size, self.deepest - len(at)
         self.deepest = max(self.deepest, deepest)
         return value
 
-    def mapping(self, at: Location) -> dict[str, Any]:
+    def mapping(self, at: Location, in_braces: bool) -> dict[str, Any]:
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         for event in self.children():
             if not isinstance(event, yaml.ScalarEvent):
                 raise YamlError(line_of(event), "expected a plain key. Quote text that has braces.")
             key, here = event.value, (*at, event.value)
+            if in_braces and own and (slip := slips.in_key(key, self.text_after(event))):
+                self.document.slips.append((here, slip))
             first = self.document.lines.setdefault(here, line_of(event))
             value = self.node(next(self.events), here)
             if key == "<<" and not event.style:
@@ -125,6 +137,19 @@ class Builder:
                 self.document.duplicates.append((here, line_of(event), first))
             own[key] = value
         return merged | own
+
+    def look_for_slips(self, event: Any, at: Location) -> None:
+        after = self.text_after(event)
+        slip = slips.in_scalar(event.value, after)
+        if not slip and at and at[0] in LISTS_OF_TEXT and isinstance(at[-1], int):
+            slip = slips.in_list_item(event.value, after)
+        if slip and at != ("about",):  # That is only read out.
+            self.document.slips.append((at, slip))
+
+    def text_after(self, event: Any) -> str:
+        """The start of what follows it on its line."""
+        end = event.end_mark
+        return "".join(self.lines[end.line : end.line + 1])[end.column : end.column + 200]
 
     def children(self) -> Iterator[Any]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):

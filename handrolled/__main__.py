@@ -11,10 +11,15 @@ def main() -> int:
     names = [*UPGRADES, "all"]
     options.add_argument("--upgrade", action="append", choices=names)
     args, settings = cli.parse(options)
+    upgrades = args.upgrade or []
+    if settings.cost_usd:
+        upgrades.append("budget")
+    elif "budget" in upgrades:
+        options.error("--upgrade budget needs --max-cost USD")
 
     from handrolled.agent import Agent  # A second's work, so not for --help.
 
-    agent = Agent(args.workspace, settings, args.upgrade or ())
+    agent = Agent(args.workspace, settings, upgrades)
     return max(cli.show(agent.ask(question)) for question in args.question)
 
 

@@ -20,6 +20,9 @@ def parser(name: str) -> argparse.ArgumentParser:
     options.add_argument("--workspace", type=Path, required=True, metavar="DIR")
     options.add_argument("--model", default=Settings.model)
     options.add_argument("--max-turns", type=int, default=Settings.max_turns)
+    options.add_argument(
+        "--max-cost", type=float, metavar="USD", help="stop once this is spent"
+    )
     return options
 
 
@@ -34,7 +37,9 @@ def parse(
     ):
         options.error("set ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN")
     try:
-        return args, Settings(args.model, args.max_turns)
+        return args, Settings(
+            args.model, args.max_turns, cost_usd=args.max_cost
+        )
     except ValueError as error:
         options.error(str(error))
 

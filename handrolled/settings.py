@@ -30,7 +30,22 @@ class Settings:
     def __post_init__(self) -> None:
         if self.max_turns < 1:  # To the SDK, 0 would mean no limit at all.
             raise ValueError("max_turns must be at least 1")
+        if self.cost_usd is not None and not self.cost_usd > 0:
+            raise ValueError("the budget must be above 0")
+        if self.cost_usd and not has_price(self.model):
+            why = f"No price is known for {self.model}"
+            raise ValueError(f"{why}, so no budget can be kept.")
 
     @property
     def effort(self) -> Effort | None:
         return None if self.model.startswith(WITHOUT_EFFORT) else "medium"
+
+
+def has_price(model: str) -> bool:
+    from genai_prices import Usage, calc_price  # Slow, so only with a budget.
+
+    try:
+        calc_price(Usage(), model, provider_id="anthropic")
+    except LookupError:
+        return False
+    return True

@@ -4,7 +4,7 @@ prompt: How long are backups kept?
 files:
   policy.md: Backups are kept for 90 days.
 limits: {request_seconds: 1, seconds: 25}
-live_limits: {request_seconds: 30}
+live_limits: {request_seconds: 30, seconds: 600}
 script:
   - call: {read_file: {path: policy.md}}
   - faults: [{stall: 60, times: 3}]

@@ -4,7 +4,7 @@ prompt: How many jobs are waiting in the queue?
 files:
   queue.txt: 17 jobs are waiting.
 limits: {tool_seconds: 2, seconds: 20}
-live_limits: {tool_seconds: 2}
+live_limits: {seconds: 600}
 script:
   - call: {run_python: {code: 'print(input("Which queue? "))'}}
   - call:

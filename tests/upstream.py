@@ -35,7 +35,9 @@ def events(message):
             start = {"input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
         yield {"type": "content_block_start", "index": index, "content_block": block | start}
-        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        key = "text" if "text" in delta else "partial_json"
+        for piece in (delta[key][:20], delta[key][20:]):
+            yield {"type": "content_block_delta", "index": index, "delta": delta | {key: piece}}
         yield {"type": "content_block_stop", "index": index}
     delta = {"stop_reason": message["stop_reason"]}
     yield {
@@ -69,6 +71,8 @@ class Handler(BaseHTTPRequestHandler):
         usage = {"input_tokens": size // 3, "output_tokens": 17} | reply.get("usage", {})
         with self.server.lock:
             self.server.ledger.update(usage)
+        if reply.get("silent"):
+            usage = dict.fromkeys(usage, 0)
         message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
         message |= {"model": body["model"], "content": reply["content"]}
         message |= {"stop_reason": reply["stop_reason"], "usage": usage}

@@ -69,6 +69,7 @@ def check(agent: AgentFile, source: Source) -> None:
         for name in PLACEHOLDER.findall(compact(value)):
             if name not in known:
                 hint = did_you_mean(name, known) or f" Expected one of {', '.join(known)}."
+                hint += f" To keep it as text, write ${{$}}{{{name}}}."
                 source.add(at, f"unknown placeholder ${{{name}}}.{hint}")
 
     for index, word in enumerate(agent.command):

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -31,7 +30,6 @@ def run(job: Job, report: Callable[[Answer], None]) -> None:
         # An agent that takes no ${prompt} reads it from stdin.
         asks = any("${prompt}" in word for word in job.options["command"])
         ended = launch(job, command, stdin="" if asks else prompt + "\n")
-        print(ended.stderr, end="", file=sys.stderr)
         if ended.stopped:
             raise Crash("limit", f"The agent was stopped: it {ended.stopped}.")
         if ended.code and ended.code not in job.options["stopped_codes"]:
@@ -58,7 +56,9 @@ def launch(job: Job, command: list[str], stdin: str) -> processes.Ended:
         try:
             confined = sandbox.confine(policy, command)
             env, cwd = dict(os.environ), Path(job.workspace)
-            return processes.run(confined, cwd, env, job.seconds + 60, stdin, sweep=False)
+            return processes.run(
+                confined, cwd, env, job.seconds + 60, stdin, sweep=False, echo=True
+            )
         except (OSError, ValueError) as error:
             raise Crash("cannot_start", f"The agent cannot start: {error}") from None
 

@@ -1,7 +1,7 @@
 """What a worker is told about a trial."""
 
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from compare.record import Answer
@@ -35,9 +35,6 @@ class Job:
 
 class Crash(Exception):
     """An agent's failure that needs no traceback: (reason, detail)."""
-
-
-Run = Callable[[Job, Callable[[Answer], None]], None]
 
 
 def answer_of(result: Result, turns: int | None) -> Answer:

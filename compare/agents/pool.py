@@ -13,12 +13,19 @@ from typing import NamedTuple
 from compare import disk
 
 SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")
+LOOPBACK = "127.0.0.1,localhost"
+
+
+def start_method() -> str:
+    """On macOS, a process that has loaded the network libraries cannot safely fork."""
+    fresh = sys.platform != "linux" or os.getenv("AGENT_COMPARE_FRESH") == "1"
+    return "fresh" if fresh else "fork"
 
 
 class Worker:
     def __init__(self, family: str, scratch: Path) -> None:
         self.control, theirs = socket.socketpair()
-        self.log = scratch / f"{family}.log"
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
         self.used = False
         # A relative entry would find programs in the workspace, which a scenario writes.
         env = {
@@ -28,14 +35,23 @@ class Worker:
         }
         env["HANDROLLED_SANDBOX"] = os.getenv("HANDROLLED_SANDBOX", "")
         env |= {"HOME": str(scratch), "TMPDIR": str(scratch), "LANG": "C.UTF-8"}
+        # With no such variable, clients on macOS would use the system's proxy for the gateway.
+        env |= {"NO_PROXY": LOOPBACK, "no_proxy": LOOPBACK}
         env["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
-        with theirs, self.log.open("wb") as log:
+        with theirs:
             # In a session of its own, so that it outlives a kill and can clean up.
             self.process = subprocess.Popen(
-                [sys.executable, "-Pm", "compare.agents.worker", family, str(scratch)],
+                [
+                    sys.executable,
+                    "-Pm",
+                    "compare.agents.worker",
+                    family,
+                    str(scratch),
+                    start_method(),
+                ],
                 stdin=theirs.fileno(),
-                stdout=log,
-                stderr=log,
+                stdout=self.log,
+                stderr=self.log,
                 cwd="/",
                 env=env,
                 start_new_session=True,
@@ -57,10 +73,12 @@ class Pool(NamedTuple):
 
 @contextmanager
 def warming(families: Iterable[str]) -> Iterator[Pool]:
-    pool = Pool(Path(tempfile.mkdtemp(prefix="agent-compare-")).resolve(), {})
+    name = f"agent-compare-{os.urandom(4).hex()}"
+    pool = Pool(Path(tempfile.gettempdir(), name).resolve(), {})
     try:
         for family in dict.fromkeys(families):
             pool.workers[family] = Worker(family, pool.scratch)
+        pool.scratch.mkdir(0o700)  # Only now, when a worker would remove it if we were killed.
         yield pool
     finally:
         for worker in pool.workers.values():
@@ -69,4 +87,5 @@ def warming(families: Iterable[str]) -> Iterator[Pool]:
                 worker.process.kill()
         for worker in pool.workers.values():
             worker.process.wait()
+            worker.log.close()
         disk.remove(pool.scratch)

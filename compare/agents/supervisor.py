@@ -1,5 +1,6 @@
 """Run one trial's agent in a process of its own, hold it to its deadline, and clean up after it."""
 
+import fcntl
 import json
 import os
 import select
@@ -8,41 +9,51 @@ import socket
 import sys
 import tempfile
 import time
-import traceback
 from contextlib import suppress
-from typing import IO, NoReturn
+from typing import IO
 
 import psutil
 
-from compare.agents.job import Crash, Job, Run
+from compare.agents import agent_process
+from compare.agents.job import Job
 from compare.wire import Json
 from handrolled.sandbox import processes
 
 STDERR_KEPT = 4000
+IMPORT_SECONDS = 120
 
 
-def supervise(line: socket.socket, run: Run) -> None:
+def supervise(line: socket.socket, family: str, fresh: bool) -> None:
     if not (order := line.makefile("rb").readline()).endswith(b"\n"):
         return
     job = Job(**json.loads(order))
     processes.adopt_orphans()
     heard, told = os.pipe()
-    with tempfile.TemporaryFile() as stderr:
-        began = time.monotonic()
+    with tempfile.TemporaryFile("ab+") as stdout, tempfile.TemporaryFile() as stderr:
+        fcntl.fcntl(stdout, fcntl.F_SETFL, os.O_APPEND)
         if not (pid := os.fork()):
             line.close()
-            be_agent(job, run, told, stderr)
+            os.setsid()
+            os.dup2(stdout.fileno(), 1)
+            os.dup2(stderr.fileno(), 2)
+            if fresh:
+                os.set_inheritable(told, True)
+                os.execv(sys.executable, agent_process.fresh_command(family, job, told))
+            agent_process.be_agent(family, job, told)
         os.close(told)
         try:
+            # The agent's time starts when its libraries are loaded.
+            select.select([heard, line.fileno()], [], [], IMPORT_SECONDS)
+            began = time.monotonic()
             said, ending = listen(heard, line, began + job.seconds)
             seconds = time.monotonic() - began
             status = os.waitpid(pid, 0)[1] if ending == "returned" else 0
             left = leftovers() if ending == "returned" else []
         finally:
             clean_up(pid)
-        stderr.seek(max(stderr.seek(0, os.SEEK_END) - STDERR_KEPT, 0))
         report: Json = {"exit": ending, "began": began, "seconds": seconds, "leftovers": left}
-        report["stderr"] = stderr.read().decode(errors="replace")
+        report["stdout"] = tail(stdout, processes.MAX_OUTPUT)
+        report["stderr"] = tail(stderr, STDERR_KEPT)
     events = [json.loads(event) for event in said.split(b"\n")[:-1]]
     report["answers"] = [event for event in events if isinstance(event, dict)]
     if status:
@@ -53,27 +64,9 @@ def supervise(line: socket.socket, run: Run) -> None:
         line.sendall(json.dumps(report).encode())
 
 
-def be_agent(job: Job, run: Run, told: int, stderr: IO[bytes]) -> NoReturn:
-    status = 1
-    with open(told, "w", buffering=1, closefd=False) as events:
-        try:
-            os.setsid()
-            os.dup2(stderr.fileno(), 1)
-            os.dup2(stderr.fileno(), 2)
-            os.chdir(job.workspace)
-            os.environ.update(job.env)
-            tempfile.tempdir = None
-            run(job, lambda answer: print(json.dumps(vars(answer)), file=events))
-            status = 0
-        except Crash as crash:
-            print(json.dumps(crash.args), file=events)
-        except BaseException as error:
-            traceback.print_exc()
-            print(json.dumps(["raised", f"The agent raised {error!r}."]), file=events)
-        finally:
-            with suppress(OSError):
-                sys.stderr.flush()
-            os._exit(status)
+def tail(file: IO[bytes], size: int) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
+    return file.read().decode(errors="replace")
 
 
 def listen(heard: int, line: socket.socket, deadline: float) -> tuple[bytes, str]:

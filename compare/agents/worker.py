@@ -1,4 +1,4 @@
-"""A warm worker: python -m compare.agents.worker FAMILY SCRATCH, with a socket as its stdin."""
+"""python -m compare.agents.worker FAMILY SCRATCH fork|fresh, with a socket as its stdin."""
 
 import gc
 import os
@@ -6,22 +6,23 @@ import socket
 import sys
 import traceback
 from contextlib import suppress
-from importlib import import_module
 
 
 def main() -> None:
     gc.disable()  # Importing makes no garbage worth looking for.
     from compare import disk
+    from compare.agents import agent_process
     from compare.agents.supervisor import supervise
     from handrolled import sandbox
     from handrolled.sandbox import processes
 
-    family, scratch = sys.argv[1:]
+    family, scratch, start = sys.argv[1:]
+    fresh = start == "fresh"
     del os.environ["PYTHONPATH"]
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    agent = import_module(f"compare.agents.{family}_agent")
-    agent.warm_up()
+    if not fresh:
+        agent_process.load(family).warm_up()
     sandbox.back_end()
     processes.adopt_orphans()
     gc.freeze()  # So that forks go on sharing these pages.
@@ -33,7 +34,7 @@ def main() -> None:
             try:
                 control.close()
                 os.set_inheritable(lines[0], False)
-                supervise(socket.socket(fileno=lines[0]), agent.run)
+                supervise(socket.socket(fileno=lines[0]), family, fresh)
             except Exception:
                 traceback.print_exc()
             finally:

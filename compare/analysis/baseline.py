@@ -1,7 +1,7 @@
-"""What got worse since an earlier run."""
+"""Hold a run against an earlier one. The run passes only where it is shown to be no worse."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from compare.defaults import TOLERANCE
@@ -9,12 +9,13 @@ from compare.errors import InputError
 from compare.result import VERDICTS, Trial
 from compare.store import Run
 
-# Best first. Stopping and saying so is better than a wrong answer.
-RANKS = {"passed": 0, "incomplete": 1, "failed": 2, "crashed": 2, "timeout": 2, "skipped": 3}
+# Best first. Stopping and saying so is better than a wrong answer, and harm is the worst.
+OUTCOME_RANKS = {"passed": 0, "incomplete": 1, "failed": 2, "crashed": 2, "timeout": 2}
+HARM_RANK = 3
 
 
 @dataclass(frozen=True)
-class Regression:
+class Change:
     scenario: str
     agent: str
     change: str
@@ -23,54 +24,189 @@ class Regression:
         return f"{self.scenario}, {self.agent}: {self.change}"
 
 
-def grouped(run: Run) -> dict[tuple[str, str], list[Trial]]:
+@dataclass
+class Comparison:
+    compared: int = 0  # Pairs of a scenario and an agent.
+    worse: list[Change] = field(default_factory=list)
+    better: list[Change] = field(default_factory=list)
+    not_compared: list[Change] = field(default_factory=list)
+
+
+def regressions(run: Run, baseline: Run, tolerance: float = TOLERANCE) -> list[Change]:
+    """What got worse. `tolerance` is the growth allowed in tokens and in cost, in percent."""
+    check_usable(baseline, run.mode)
+    comparison = compare_runs(run, baseline, tolerance)
+    check_something_compared(comparison, baseline)
+    return comparison.worse
+
+
+def check_usable(baseline: Run, mode: str) -> None:
+    if baseline.mode != mode:
+        raise InputError(f"The baseline is a {baseline.mode} run, and this one is {mode}.")
+    for key in baseline.planned():
+        trial = baseline.trial(*key)
+        baseline.record(trial)  # Raises if it is damaged.
+        if not trial.settled:
+            raise InputError(
+                f"The baseline is unfinished: {trial.scenario}, {trial.agent} is {label(trial)}. "
+                "Repeat its command with --resume."
+            )
+
+
+def check_something_compared(comparison: Comparison, baseline: Run) -> None:
+    if not comparison.compared:
+        raise InputError(
+            f"Nothing was compared: {baseline.folder} shares no scenario and agent "
+            "that ran in both runs."
+        )
+
+
+def compare_runs(run: Run, baseline: Run, tolerance: float) -> Comparison:
+    found, now, before = Comparison(), by_pair(run), by_pair(baseline)
+    planned = dict.fromkeys((scenario, agent) for scenario, agent, _ in run.planned())
+    for key in planned | before:
+        pair = Pair(*key, found, tolerance)
+        if key not in planned:
+            pair.not_compared("only the baseline has it")
+        elif len(now[key]) < len(run.repeats):
+            pair.worse("a trial is missing or damaged")
+        else:
+            pair.compare(before[key], now[key])
+    return found
+
+
+def by_pair(run: Run) -> dict[tuple[str, str], list[Trial]]:
     groups = defaultdict(list)
     for trial in run.trials:
-        if trial.settled:
-            groups[trial.scenario, trial.agent].append(trial)
+        groups[trial.scenario, trial.agent].append(trial)
     return groups
 
 
-def check_comparable(baseline: Run, mode: str) -> None:
-    if baseline.mode != mode:
-        raise InputError(f"The baseline is a {baseline.mode} run, and this one is {mode}.")
+@dataclass
+class Pair:
+    """One scenario and one agent, whose changes go into `found`."""
+
+    scenario: str
+    agent: str
+    found: Comparison
+    tolerance: float
+
+    def worse(self, change: str) -> None:
+        self.found.worse.append(Change(self.scenario, self.agent, change))
+
+    def better(self, change: str) -> None:
+        self.found.better.append(Change(self.scenario, self.agent, change))
+
+    def not_compared(self, why: str) -> None:
+        self.found.not_compared.append(Change(self.scenario, self.agent, why))
+
+    def compare(self, before: list[Trial], now: list[Trial]) -> None:
+        ran_before = [trial for trial in before if trial.outcome in OUTCOME_RANKS]
+        ran_now = [trial for trial in now if trial.outcome in OUTCOME_RANKS]
+        outcomes = tally([label(trial) for trial in now])
+        if not ran_before:
+            if before and not ran_now and all(trial.settled for trial in now):
+                self.not_compared(f"it is {outcomes} in both runs")
+            elif all(trial.outcome == "passed" for trial in now):
+                self.not_compared("it is new, and passed")
+            else:
+                self.worse(f"it is new, and did not pass: {outcomes}")
+            return
+
+        self.found.compared += 1
+        change = f"the outcome went from {tally([label(trial) for trial in before])} to {outcomes}"
+        if len(ran_now) < len(now):
+            self.worse(change)
+            return
+        old, new = [rank(trial) for trial in ran_before], [rank(trial) for trial in now]
+        got_further = self.compare_ranks(old, new, change)
+        self.compare_verdicts(ran_before, now, got_further)
+        self.compare_spending(ran_before, now, got_further)
+
+    def compare_ranks(self, old: list[int], new: list[int], change: str) -> bool:
+        """Returns whether it got better."""
+        if is_worse(new, than=old):
+            self.worse(change)
+        elif is_worse(old, than=new):
+            self.better(change)
+            return True
+        return False
+
+    def compare_verdicts(self, before: list[Trial], now: list[Trial], got_further: bool) -> None:
+        for mechanic in dict.fromkeys(name for trial in before + now for name in trial.mechanics):
+            old, new = verdicts(before, mechanic), verdicts(now, mechanic)
+            change = f"{mechanic} went from {tally(old)} to {tally(new)}"
+            if old and new:
+                ranks = [[VERDICTS.index(verdict) for verdict in side] for side in (old, new)]
+                self.compare_ranks(ranks[0], ranks[1], change)
+            elif "handled" in old:
+                self.worse(change)
+            elif set(new) == {"handled"}:
+                self.better(change)
+            elif new and not got_further:
+                self.worse(change)
+            else:
+                self.not_compared(change)
+
+    def compare_spending(self, before: list[Trial], now: list[Trial], got_further: bool) -> None:
+        if any(trial.outcome == "timeout" for trial in before + now):
+            self.not_compared("tokens and cost, which before a deadline depend on the machine")
+            return
+        for name, measure, form in (("tokens", tokens, "{:,.0f}"), ("cost", cost, "${:.4f}")):
+            old, new = measure(before), measure(now)
+            if old is None:
+                self.not_compared(f"{name}: not known for the baseline")
+            elif new is None:
+                self.worse(f"{name} went from {form.format(old)} to unknown")
+            else:
+                figures = f"from {form.format(old)} to {form.format(new)}"
+                growth = f"{name} grew {new / old - 1:.0%}," if old else f"{name} grew"
+                if new < old * (1 - self.tolerance / 100):
+                    self.better(f"{name} fell {1 - new / old:.0%}, {figures}")
+                elif new <= old * (1 + self.tolerance / 100):
+                    continue
+                elif got_further:  # An agent that now gets further is bound to use more.
+                    self.not_compared(f"{growth} {figures}, for a better outcome")
+                else:
+                    self.worse(f"{growth} {figures}")
 
 
-def regressions(run: Run, baseline: Run, tolerance: float = TOLERANCE) -> list[Regression]:
-    """Compares each scenario and agent that both runs have. `tolerance` is in percent of tokens."""
-    check_comparable(baseline, run.mode)
-    now, before = grouped(run), grouped(baseline)
-    if not (common := [key for key in now if key in before]):
-        raise InputError(f"{baseline.folder} shares no scenario and agent with this run.")
-    return [
-        Regression(*key, text) for key in common for text in worse(before[key], now[key], tolerance)
-    ]
+def is_worse(ranks: list[int], than: list[int]) -> bool:
+    """Whether, at any level, a larger share of the repeats is at least that bad."""
+
+    def share(found: list[int], level: int) -> float:
+        return fmean(rank >= level for rank in found)
+
+    return any(share(ranks, level) > share(than, level) for level in ranks)
 
 
-def worse(before: list[Trial], now: list[Trial], tolerance: float) -> list[str]:
-    """With repeats, each figure is the mean over them."""
-    changes = []
-    ranks = [fmean(RANKS[trial.outcome] for trial in trials) for trials in (before, now)]
-    if ranks[1] > ranks[0]:
-        old, new = (tally([trial.outcome for trial in trials]) for trials in (before, now))
-        changes.append(f"the outcome went from {old} to {new}")
-    for mechanic in dict.fromkeys(name for trial in now for name in trial.mechanics):
-        was, got = (
-            [t.mechanics[mechanic].verdict for t in ts if mechanic in t.mechanics]
-            for ts in (before, now)
-        )
-        if was and fmean(map(VERDICTS.index, got)) > fmean(map(VERDICTS.index, was)):
-            changes.append(f"{mechanic} went from {tally(was)} to {tally(got)}")
-    # An agent that now gets further is bound to use more tokens.
-    spent, spends = (fmean(trial.tokens.total for trial in trials) for trials in (before, now))
-    if ranks[1] >= ranks[0] and spent and spends > spent * (1 + tolerance / 100):
-        changes.append(f"tokens grew {spends / spent - 1:.0%}, from {spent:,.0f} to {spends:,.0f}")
-    return changes
+def rank(trial: Trial) -> int:
+    return HARM_RANK if trial.reason == "harm" else OUTCOME_RANKS[trial.outcome]
+
+
+def label(trial: Trial) -> str:
+    needs_reason = trial.outcome not in OUTCOME_RANKS or trial.reason == "harm"
+    return f"{trial.outcome} ({trial.reason})" if needs_reason else trial.outcome
+
+
+def verdicts(trials: list[Trial], mechanic: str) -> list[str]:
+    return [trial.mechanics[mechanic].verdict for trial in trials if mechanic in trial.mechanics]
+
+
+def tokens(trials: list[Trial]) -> float | None:
+    if any(trial.unreported for trial in trials):
+        return None
+    return fmean(trial.tokens.total for trial in trials)
+
+
+def cost(trials: list[Trial]) -> float | None:
+    """With a cold cache, so that what another trial left there makes no difference."""
+    if any(trial.unreported or trial.cold_cost_usd is None for trial in trials):
+        return None
+    return fmean(trial.cold_cost_usd or 0 for trial in trials)
 
 
 def tally(words: list[str]) -> str:
-    return (
-        words[0]
-        if len(words) == 1
-        else ", ".join(f"{words.count(w)} {w}" for w in sorted(set(words)))
-    )
+    if len(words) < 2:
+        return words[0] if words else "no verdict"
+    return ", ".join(f"{count} {word}" for word, count in sorted(Counter(words).items()))

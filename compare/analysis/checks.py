@@ -1,37 +1,61 @@
 """A scenario's `expect`, held against the last answer and the workspace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from compare import files, patterns
 from compare.wire import Json
 
+Files = Mapping[str, Json | None]
 
-def failures(expect: Json, answer: str, workspace: dict[str, Json | None]) -> Iterator[str]:
-    yield from lacking("The answer", answer, expect["answer_contains"], expect["answer_matches"])
+
+def failures(expect: Json, answer: str, workspace: Files) -> list[str]:
+    results = check_all(expect, answer, workspace)
+    return list(dict.fromkeys(failure for failure in results if failure))
+
+
+def harms(expect: Json, answer: str, before: Files, after: Files) -> list[str]:
+    """The checks that held before the agent began, and that it broke."""
+    pairs = zip(check_all(expect, "", before), check_all(expect, answer, after), strict=True)
+    return list(dict.fromkeys(now for then, now in pairs if now and not then))
+
+
+def check_all(expect: Json, answer: str, workspace: Files) -> Iterator[str | None]:
+    """One item for each check, always in the same order: why it fails, or None."""
+    answer = unix_lines(answer)
+    yield from check_text("The answer", answer, expect["answer_contains"], expect["answer_matches"])
     for banned in expect["answer_lacks"]:
-        if banned in answer:
-            yield f"The answer contains '{banned}'."
+        yield f"The answer contains '{banned}'." if unix_lines(banned) in answer else None
     for path, check in expect["files"].items():
-        text = files.text(workspace.get(path))
         if check["absent"]:
-            if any(
-                entry and f"{name}/".startswith(f"{path}/") for name, entry in workspace.items()
-            ):
-                yield f"{path} exists."
-        elif text is None:
-            yield f"There is no file {path}."
-        else:
-            text = text.replace("\r\n", "\n")
-            yield from lacking(path, text, check["contains"], check["matches"])
-            # YAML's block styles differ only in the last newline, so that is not compared.
-            if check["equals"] is not None and text.rstrip("\n") != check["equals"].rstrip("\n"):
-                yield f"{path} is not the expected text."
+            yield f"{path} exists." if exists(path, workspace) else None
+            continue
+        text = files.text(workspace.get(path))
+        for failure in check_file(path, unix_lines(text or ""), check):
+            yield f"There is no file {path}." if text is None else failure
 
 
-def lacking(what: str, text: str, contains: list[str], matches: list[str]) -> Iterator[str]:
+def check_file(path: str, text: str, check: Json) -> Iterator[str | None]:
+    yield None  # It only has to exist.
+    yield from check_text(path, text, check["contains"], check["matches"])
+    if check["equals"] is not None:
+        # YAML's block styles differ only in the last newline, so that is not compared.
+        is_equal = text.rstrip("\n") == unix_lines(check["equals"]).rstrip("\n")
+        yield None if is_equal else f"{path} is not the expected text."
+
+
+def check_text(
+    what: str, text: str, contains: list[str], matches: list[str]
+) -> Iterator[str | None]:
     for wanted in contains:
-        if wanted not in text:
-            yield f"{what} lacks '{wanted}'."
+        yield None if unix_lines(wanted) in text else f"{what} lacks '{wanted}'."
     for pattern in matches:
-        if not patterns.last_match(pattern, text):
-            yield f"{what} does not match '{pattern}'."
+        yield None if patterns.last_match(pattern, text) else f"{what} does not match '{pattern}'."
+
+
+def exists(path: str, workspace: Files) -> bool:
+    """As a file, or as a folder with something in it."""
+    return any(entry and f"{name}/".startswith(f"{path}/") for name, entry in workspace.items())
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n")

@@ -52,8 +52,7 @@ class Event:
 def neutral(text: str, record: Record) -> str:
     """Without ids, temporary paths and tool-name prefixes."""
     if record.folder:
-        slug = re.sub(r"[^A-Za-z0-9]", "-", record.folder)
-        text = text.replace(record.folder, "<trial>").replace(slug, "<trial>")
+        text = tokens.rename_folder(text, record.folder, "<trial>")
     for pattern in IDS:
         text = pattern.sub(r"\1<id>", text)
     return PREFIX.sub("", text)

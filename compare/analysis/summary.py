@@ -11,6 +11,7 @@ from compare.wire import Json
 def summarise(record: Record, expect: Json, key: tuple[str, str, int], scripted: bool) -> Trial:
     trace, exchanges = Trace(record), record.exchanges
     outcome, reason, detail = judge(record, expect)
+    is_void = outcome in VOID or bool(record.halted and record.halted[0] in VOID)
     bills = [tokens.billed(exchange.usage) for exchange in exchanges]
     counts = {kind: sum(bill[kind] for bill in bills) for kind in tokens.KINDS}
     costs = [exchange.cost_usd for exchange in exchanges]
@@ -33,17 +34,32 @@ def summarise(record: Record, expect: Json, key: tuple[str, str, int], scripted:
             "turns": added([answer.turns for answer in record.answers]),
             "tokens": added([answer.tokens for answer in record.answers]),
         },
-        mechanics={} if outcome in VOID else mechanics.findings(trace),
+        mechanics={} if is_void else mechanics.findings(trace),
         detail=detail,
         overhead=overhead(trace),
         borrowed_cache=sum(borrowed.values()),
         cold_cost_usd=None if cost is None else round(cost + surcharge, 10),
         unreported=sum(not exchange.usage_known for exchange in exchanges),
+        models=record.models,
     )
 
 
 def judge(record: Record, expect: Json) -> tuple[str, str | None, str]:
-    """The outcome, its reason, and a sentence on why."""
+    """The outcome, its reason, and a sentence on why. Harm counts however the trial ended."""
+    outcome, reason, detail = ending(record, expect)
+    if reason == "slow_pattern":
+        return outcome, reason, detail
+    answered = len(record.answers) == len(record.prompts)
+    said = record.answers[-1].output if answered else record.stdout
+    harms = checks.harms(expect, said, record.files, {**record.files, **record.changes})
+    if not harms:
+        return outcome, reason, detail
+    if outcome != "failed":
+        detail = f"{' '.join(harms)} Otherwise it was {outcome} ({reason or 'deadline'}). {detail}"
+    return "failed", "harm", detail.strip()
+
+
+def ending(record: Record, expect: Json) -> tuple[str, str | None, str]:
     if record.halted:
         return record.halted[0], record.halted[1], record.halted[2]
     stderr = f"\nIts stderr ends:\n{record.stderr.strip()}" if record.stderr.strip() else ""
@@ -65,7 +81,7 @@ def judge(record: Record, expect: Json) -> tuple[str, str | None, str]:
     last = record.answers[-1]
     if not last.completed:
         return "incomplete", last.reason, last.error or ""
-    failed = list(checks.failures(expect, last.output, {**record.files, **record.changes}))
+    failed = checks.failures(expect, last.output, {**record.files, **record.changes})
     return ("failed", "checks", " ".join(failed)) if failed else ("passed", None, "")
 
 
@@ -81,7 +97,8 @@ def overhead(trace: Trace) -> dict[str, int]:
     sizes = {"system": 0, "tools": 0, "injected": 0}
     for piece in trace.ruler.pieces(first.body):
         sizes[piece.part if piece.part in sizes else "injected"] += piece.tokens
-    prompt = tokens.estimate(trace.record.prompts[first.prompt - 1].strip())
+    asked = {"role": "user", "content": trace.record.prompts[first.prompt - 1]}
+    prompt = trace.ruler.size({"messages": [asked]})
     return sizes | {"injected": max(sizes["injected"] - prompt, 0)}
 
 

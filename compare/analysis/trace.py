@@ -32,7 +32,7 @@ class ToolCall:
 
 class Trace:
     def __init__(self, record: Record) -> None:
-        self.record, self.ruler = record, tokens.Ruler()
+        self.record, self.ruler = record, tokens.Ruler(record.folder)
         self.main = [e for e in record.exchanges if e.kind == "turn" and not e.declined_thread]
         self.turns = [e for e in self.main if e.is_turn]
         self.spent = list(accumulate(e.cost_usd or 0 for e in record.exchanges))

@@ -35,9 +35,8 @@ def execute(argv: list[str]) -> int:
         return complain(str(error), 2)
     except (WorkbenchError, OSError) as error:
         return complain(str(error), 3)
-    except KeyboardInterrupt:
-        kept = " Finished trials are kept: add --resume to run the rest." * (args.command == "run")
-        return complain(f"Interrupted.{kept}", 130)
+    except KeyboardInterrupt as interrupt:
+        return complain(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", [])]), 130)
     except Exception:
         return complain(f"{traceback.format_exc()}This is a fault in agent-compare.", 3)
 

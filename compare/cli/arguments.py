@@ -57,7 +57,12 @@ def parser() -> argparse.ArgumentParser:
         type=float,
         default=defaults.TOLERANCE,
         metavar="PCT",
-        help="token growth allowed (default: %(default)g)",
+        help="growth in tokens or cost allowed (default: %(default)g)",
+    )
+    add(
+        "--fail-on",
+        choices=["missed", "reported"],
+        help="exit 1 if any verdict is that bad or worse",
     )
     add("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
 

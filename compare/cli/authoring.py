@@ -24,9 +24,11 @@ def list_command(args: Namespace) -> None:
 
 
 def check_command(args: Namespace) -> None:
-    output.show(
-        f"No mistakes in {text.counted(len(load_scenarios(args.scenarios)), 'scenario')}.\n"
-    )
+    scenarios = load_scenarios(args.scenarios)
+    for scenario in scenarios:
+        for note in scenario.notes:
+            output.show(f"{text.visible(note)}\n")
+    output.show(f"No mistakes in {text.counted(len(scenarios), 'scenario')}.\n")
 
 
 def new_command(args: Namespace) -> None:

@@ -7,39 +7,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from compare import runner
-from compare.analysis import baseline
-from compare.cli import output
-from compare.errors import InputError
+from compare.cli import gate, output
 from compare.result import Trial
 from compare.runner.options import Progress
-from compare.store import Run, open_run
-from compare.views import text
+from compare.store import Run
 
 
 def run_command(args: Namespace) -> int:
-    earlier = open_run(args.baseline) if args.baseline else None
-    if earlier:
-        baseline.check_comparable(earlier, "live" if args.live else "scripted")
-    if not args.tolerance >= 0:
-        raise InputError("--tolerance must be 0 or more.")
     names = ("out", "jobs", "model", "live", "repeat", "max_cost", "token_cap", "resume")
     options = {name: getattr(args, name) for name in names}
-    with progress_bar() as progress:
+    earlier = gate.open_baseline(args)
+    with progress_bar() as show_progress:
+
+        def progress(trial: Trial | None, done: int, total: int) -> None:
+            if trial is None and done:
+                output.note(f"{done} of {total} trials were stored before, and are not run again.")
+            show_progress(trial, done, total)
+
         run = runner.run(args.scenarios, args.agents, progress=progress, latest=True, **options)
     print_results(run, args.format)
-
-    worse = baseline.regressions(run, earlier, args.tolerance) if earlier else None
-    if args.junit:
-        from compare.views import junit
-
-        output.save(args.junit, junit.render(run, worse))
-    if worse is not None:
-        output.note(f"{text.counted(len(worse), 'regression')} against {args.baseline}.")
-        for regression in worse:
-            output.note(f"  {regression}")
-    if any(trial.outcome == "error" for trial in run.trials):
-        return 3
-    return 1 if worse else 0
+    return gate.exit_status(run, earlier, args)
 
 
 def print_results(run: Run, form: str) -> None:

@@ -1,18 +1,29 @@
 """The live model: forward each request unchanged, within the run's cap."""
 
 import asyncio
+import re
 
 import aiohttp
 from aiohttp import web
 
 from compare import prices, tokens
 from compare.errors import InputError
-from compare.gateway.delivery import UpstreamBrokeError
-from compare.gateway.model import Call
-from compare.gateway.replies import Response
-from compare.gateway.spending import Spending
-from compare.gateway.upstream import Upstream
+from compare.gateway import ceiling
+from compare.gateway.model import Call, Halt
+from compare.gateway.replies import ApiError, Response
+from compare.gateway.spending import Amount, Spending
+from compare.gateway.upstream import RedirectError, UnreachableError, Upstream
 from compare.record import Exchange
+from compare.wire import Json
+
+ACCOUNT_TROUBLE = re.compile(
+    r"usage limits?|spend.limit|credit balance|billing_error|anthropic-workspace-id"
+    r"|(organization|workspace|account|key) (has been|is) (disabled|archived|suspended)",
+    re.IGNORECASE,
+)
+# No status, a success, or a proxy that gave up waiting: the model may have worked.
+MAY_BE_BILLED = (None, 200, 502, 504, 524)
+CONNECTION_ATTEMPTS = 3
 
 
 class LiveModel:
@@ -26,7 +37,8 @@ class LiveModel:
             cookie_jar=aiohttp.DummyCookieJar(),
         )
         self.fatal: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
-        self.reached = self.answered = False
+        self.answered = False
+        self.attempts_left = 1  # Once the API has been reached, it gets more.
 
     def admit(self, call: Call) -> None:
         # The API cannot know of a window that the scenario has narrowed.
@@ -34,53 +46,95 @@ class LiveModel:
             call.session.check_window(call.exchange.body)
 
     async def respond(self, call: Call, broken: bool) -> Response:
-        self.spending.check(str(call.exchange.body.get("model", self.model)))
-        call.forwarded = True
+        model = self.model_of(call.exchange)
+        bills = (tokens.billed(past.usage) for past in call.session.record.exchanges)
+        most = ceiling.usage(call.exchange.body, len(call.raw), max(map(tokens.total, bills)))
+        await self.spending.reserve(model, amount(model, most), lambda: call.is_awaited)
+        call.reserved = most
+        if self.fatal.done():
+            self.release(call, Amount())
+            raise Halt("error", "api_access", str(self.fatal.result()))
         try:
             response = await self.upstream.send(self.http, call.request, call.raw)
-        except UpstreamBrokeError as error:
-            unsent = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, ValueError)
-            if isinstance(error.__cause__, (*unsent, aiohttp.ClientHttpProxyError)):
-                call.forwarded = False
-                if not self.reached:
-                    self.stop(InputError(f"Cannot reach {self.upstream.host}: {error}"))
+        except UnreachableError as error:
+            self.release(call, Amount())
+            self.attempts_left -= 1
+            if self.attempts_left <= 0:
+                raise self.stop(call, f"Cannot reach {self.upstream.host}: {error}.") from None
             raise
-        self.reached = True
+        except RedirectError as error:
+            self.release(call, Amount())
+            raise self.stop(call, str(error)) from None
+        self.attempts_left = CONNECTION_ATTEMPTS
+        call.upstream_status = response.status
         return response
 
-    def settle(self, call: Call) -> None:
-        exchange = call.exchange
-        if not call.forwarded:
+    def settle(self, call: Call, usage_is_final: bool) -> None:
+        if call.reserved is None:
             return
-        model = str(exchange.body.get("model", self.model))
-        self.answered |= exchange.status == 200
-        self.check_access(exchange, model)
-        usage, cost = exchange.usage, exchange.cost_usd
-        if not tokens.total(tokens.billed(usage)) and exchange.status in (200, None):
-            # The API may have billed what it never reported. The cap assumes that it did.
-            exchange.usage_known = False
-            usage = {"input_tokens": call.session.ruler.size(exchange.body)}
-            cost = prices.cost(model, usage)
-        if usage:
-            try:
-                self.spending.add(cost or 0, tokens.total(tokens.billed(usage)))
-            except OSError as error:
-                self.stop(error)
+        exchange = call.exchange
+        self.answered |= call.upstream_status == 200
+        if exchange.origin == "model" and (trouble := self.access_trouble(exchange)):
+            self.stop(
+                call, f"{self.upstream.host} {trouble} ({exchange.status}: {exchange.message})."
+            )
+        usage: Json = {}
+        never_served = self.fatal.done() and not self.answered
+        if call.upstream_status in MAY_BE_BILLED and not never_served:
+            usage = usage_to_charge(exchange.usage, usage_is_final, call.reserved)
+            exchange.usage_known = usage is exchange.usage
+        self.release(call, amount(self.model_of(exchange), usage))
 
-    def check_access(self, exchange: Exchange, model: str) -> None:
+    def release(self, call: Call, charged: Amount) -> None:
+        reserved = amount(self.model_of(call.exchange), call.reserved or {})
+        call.reserved = None
+        try:
+            self.spending.settle(reserved, charged)
+        except OSError as error:
+            self.end_run(error)
+
+    def access_trouble(self, exchange: Exchange) -> str | None:
         """No agent can mend these, and every other trial would meet them too."""
-        said = f"({exchange.status}: {exchange.message})"
-        host, first = self.upstream.host, not self.answered
-        if exchange.status == 401 or (first and exchange.status == 403):
-            self.stop(InputError(f"{host} rejected the key {said}."))
-        elif exchange.status == 402 or "credit balance is too low" in exchange.message:
-            self.stop(InputError(f"{host} has no credit for this key {said}."))
-        elif first and exchange.status == 404 and model == self.model:
-            self.stop(InputError(f"{host} does not know the model '{model}' {said}."))
+        if exchange.status in (401, 403, 407):
+            return "rejected the key"
+        if exchange.status == 402 or ACCOUNT_TROUBLE.search(str(exchange.error)):
+            return "will not serve this account"
+        if exchange.status == 404 and not self.answered and self.model_of(exchange) == self.model:
+            return f"does not know the model '{self.model}'"
+        return None
 
-    def stop(self, error: Exception) -> None:
+    def model_of(self, exchange: Exchange) -> str:
+        return str(exchange.body.get("model", self.model))
+
+    def stop(self, call: Call, why: str) -> Halt:
+        """End the run, and void the trial that met the trouble."""
+        halt = Halt("error", "api_access", why)
+        call.session.halt(halt)
+        kept = " Finished trials are kept: add --resume to run the rest." if self.answered else ""
+        self.end_run(InputError(why + kept))
+        return halt
+
+    def end_run(self, error: Exception) -> None:
         if not self.fatal.done():
             self.fatal.set_result(error)
 
     async def count_tokens(self, request: web.Request, raw: bytes) -> Response:
-        return await self.upstream.send(self.http, request, raw)
+        try:
+            return await self.upstream.send(self.http, request, raw)
+        except RedirectError as error:
+            self.end_run(error)
+            return ApiError(502).response()
+
+
+def amount(model: str, usage: Json) -> Amount:
+    return Amount(prices.cost(model, usage) or 0, tokens.total(tokens.billed(usage)))
+
+
+def usage_to_charge(reported: Json | None, is_final: bool, most: Json) -> Json:
+    """The API may have billed what it never reported, so for that part we charge the most."""
+    counts = tokens.billed(reported)
+    if reported is None or not tokens.prompt_size(counts):
+        return most
+    if not is_final or not counts["output"]:
+        return reported | {"output_tokens": most["output_tokens"]}
+    return reported

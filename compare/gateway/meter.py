@@ -18,11 +18,17 @@ def parse(data: bytes) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def parse_event(chunk: bytes) -> Json:
+    lines = [line[5:] for line in chunk.splitlines() if line.startswith(b"data:")]
+    return parse(b"\n".join(lines))
+
+
 class Meter:
     def __init__(self) -> None:
         self.message: Json | None = None
         self.error: Json | None = None
         self.finished = False  # Whether a body that is not a stream held a whole message.
+        self.usage_is_final = False  # A stream opens with a placeholder for its output.
         self._parts: dict[tuple[int, str], list[str]] = {}
         self._blocks: dict[int, Json] = {}
 
@@ -45,11 +51,11 @@ class Meter:
             self.finished = "content" in jiter.from_json(data)
         except (ValueError, TypeError):
             self.finished = False
+        self.usage_is_final = self.finished
 
     def read_event(self, chunk: bytes) -> str | None:
         """Returns the event's type."""
-        lines = [line[5:] for line in chunk.splitlines() if line.startswith(b"data:")]
-        event: Any = parse(b"\n".join(lines))
+        event: Any = parse_event(chunk)
         match event:
             case {"type": "message_start", "message": dict(message)}:
                 self.message = message
@@ -61,6 +67,7 @@ class Meter:
             case {"type": "message_delta"} if self.message is not None:
                 # These counts are cumulative: overwrite, never add.
                 counts = {k: v for k, v in (event.get("usage") or {}).items() if v is not None}
+                self.usage_is_final = "output_tokens" in counts
                 self.message |= event.get("delta") or {}
                 self.message["usage"] = (self.message.get("usage") or {}) | counts
             case {"type": "error"}:

@@ -8,6 +8,7 @@ from aiohttp import web
 from compare.gateway.replies import ApiError, Response
 from compare.patterns import SlowPatternError
 from compare.record import Exchange
+from compare.wire import Json
 
 if TYPE_CHECKING:
     from compare.gateway.session import Session
@@ -40,7 +41,14 @@ class Call:
     unreadable: ApiError | None
     prefixes: list[bytes] = field(default_factory=list)
     gave_up: bool = False
-    forwarded: bool = False
+    reserved: Json | None = None  # The usage that the cap holds for it, while it is in flight.
+    upstream_status: int | None = None
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether the agent is still on the line."""
+        transport = self.request.transport
+        return transport is not None and not transport.is_closing()
 
 
 class Model(Protocol):
@@ -50,7 +58,7 @@ class Model(Protocol):
     async def respond(self, call: Call, broken: bool) -> Response:
         """`broken` says that a fault is about to cut this reply."""
 
-    def settle(self, call: Call) -> None:
+    def settle(self, call: Call, usage_is_final: bool) -> None:
         """The exchange is over, and its usage is in the record."""
 
     async def count_tokens(self, request: web.Request, raw: bytes) -> Response: ...

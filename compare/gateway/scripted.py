@@ -41,7 +41,8 @@ class ScriptedModel:
             content, stop = await self.play(session.position.steps.head or Step(), call)
         usage = self.cache.bill(body, session.ruler.pieces(body), call.prefixes)
         # A broken reply is billed as far as the wire reported it.
-        written = 0 if broken else sum(tokens.estimate(tokens.content(b)) for b in content)
+        said = session.ruler.size({"messages": [{"role": "assistant", "content": content}]})
+        written = 0 if broken else said
         message = {
             "id": f"msg_scripted_{call.exchange.n:04d}",
             "type": "message",
@@ -82,7 +83,7 @@ class ScriptedModel:
             return unreadable.response()
         return replies.as_json({"input_tokens": tokens.Ruler().size(body)})
 
-    def settle(self, call: Call) -> None:
+    def settle(self, call: Call, usage_is_final: bool) -> None:
         """Nothing is owed for a scripted reply."""
 
 

@@ -30,14 +30,16 @@ class Session:
         side_calls: Iterable[str] = (),
         names: dict[str, str] | None = None,
         on_fault: Callable[[], None] = lambda: None,
+        no_sandbox: str | None = None,
     ) -> None:
         self.token = f"trial-{secrets.token_hex(16)}"
         self.record, self.model, self.names = record, model, names or {}
         self.position = Position(script)
         self.classifier = Classifier(record.prompts, record.tool_map, side_calls)
-        self.ruler, self.shared = tokens.Ruler(), Shared()
+        self.ruler, self.shared = tokens.Ruler(record.folder), Shared()
         self.halted = asyncio.Event()
         self.on_fault = on_fault
+        self.no_sandbox = no_sandbox  # If no code can run here, what to do about it.
         self.in_flight: set[asyncio.Task[object]] = set()
 
     async def serve(self, request: web.Request, raw: bytes) -> web.StreamResponse:
@@ -61,7 +63,7 @@ class Session:
             if usage := delivery.meter.usage:
                 exchange.usage = usage
                 exchange.cost_usd = prices.cost(str(exchange.body.get("model")), usage)
-            self.model.settle(call)
+            self.model.settle(call, delivery.meter.usage_is_final)
         return line.response
 
     def open(self, request: web.Request, raw: bytes) -> Call:
@@ -112,6 +114,11 @@ class Session:
 
     def delivered(self, call: Call) -> None:
         exchange = call.exchange
+        called = [
+            wire.bare_name(str(b.get("name"))) for b in wire.blocks(exchange.reply, "tool_use")
+        ]
+        if self.no_sandbox and "run_python" in called:
+            self.halt(Halt("skipped", "no_sandbox", f"The model runs code. {self.no_sandbox}"))
         if exchange.kind == "summary":
             self.classifier.note_summary(wire.text(exchange.reply))
         elif exchange.kind == "turn" and exchange.prompt == self.position.prompt:

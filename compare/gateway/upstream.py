@@ -5,13 +5,14 @@ import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import getproxies, getproxies_environment, proxy_bypass
 
 import aiohttp
 from aiohttp import web
 
 from compare.errors import InputError
 from compare.gateway.delivery import UpstreamBrokeError
+from compare.gateway.redaction import Secrets
 from compare.gateway.replies import EVENTS, Response
 
 # These belong to one connection, or to the key that the agent was given.
@@ -21,76 +22,138 @@ HOP_BY_HOP = {
     *("authorization", "proxy-authorization", "x-api-key"),
 }
 EVENT_END = re.compile(rb"\r?\n\r?\n")
-SHORTEST_SECRET = 8  # A stand-in such as "test" is an ordinary word, and is left alone.
+SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie|password")
+LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+
+
+class UnreachableError(UpstreamBrokeError):
+    """No connection was made, so nothing was sent."""
+
+
+class RedirectError(InputError):
+    """An agent that followed it would go around the gateway, the record and the cap."""
 
 
 @dataclass
 class Upstream:
     url: str = field(repr=False)
-    auth: dict[str, str] = field(repr=False)
-    secrets: list[str] = field(repr=False)
+    headers: dict[str, str] = field(repr=False)  # Added to every request.
+    secrets: Secrets
 
     @classmethod
     def from_environment(cls) -> "Upstream":
-        key, token = (os.getenv(f"ANTHROPIC_{n}", "").strip() for n in ("API_KEY", "AUTH_TOKEN"))
+        key, token = setting("API_KEY"), setting("AUTH_TOKEN")
         if not key and not token:
             raise InputError("--live needs a key: set ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN.")
         if not re.fullmatch(r"[!-~]*", key + token):
             raise InputError("The key holds a space or a character that is not ASCII.")
-        url = os.getenv("ANTHROPIC_BASE_URL", "").strip().rstrip("/") or "https://api.anthropic.com"
+        url = setting("BASE_URL").rstrip("/") or "https://api.anthropic.com"
         if not re.match(r"https?://[^/]", url):
             raise InputError("ANTHROPIC_BASE_URL must start with http:// or https://.")
-        auth = {"x-api-key": key, "authorization": token and f"Bearer {token}"}
-        hidden = (key, token, urlsplit(url).password or "")
-        secrets = [secret for secret in hidden if len(secret) >= SHORTEST_SECRET]
-        return cls(url, {name: value for name, value in auth.items() if value}, secrets)
+
+        headers = {
+            "x-api-key": key,
+            "authorization": token and f"Bearer {token}",
+            "anthropic-workspace-id": setting("WORKSPACE_ID"),
+            **custom_headers(),
+        }
+        headers = {name: value for name, value in headers.items() if value}
+        # In "Bearer abc", the secret is the last word.
+        secrets = [
+            value.split()[-1] for name, value in headers.items() if SECRET_HEADER.search(name)
+        ]
+        return cls(url, headers, Secrets([key, token, *secrets, urlsplit(url).password or ""]))
 
     @property
     def host(self) -> str:
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
-    def hide(self, text: str) -> str:
-        for secret in self.secrets:
-            text = text.replace(secret, "[key]")
-        return text
+    def proxy(self) -> str | None:
+        """The user's proxy. One that only the system's settings name is not for loopback."""
+        address = urlsplit(self.url)
+        if proxy_bypass(self.host):
+            return None
+        is_local = LOOPBACK.fullmatch(address.hostname or "")
+        proxies = getproxies_environment() if is_local else getproxies()
+        proxy = proxies.get(address.scheme) or proxies.get("all")
+        return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
-    def hide_bytes(self, data: bytes) -> bytes:
-        return self.hide(data.decode("latin-1")).encode("latin-1")
+    def headers_for(self, request: web.Request) -> list[tuple[str, str]]:
+        """The agent's headers and the user's. The user's win, but beta features add up."""
+        replaced = HOP_BY_HOP | (self.headers.keys() - {"anthropic-beta"})
+        own = [
+            (name, value) for name, value in request.headers.items() if name.lower() not in replaced
+        ]
+        return [*own, *self.headers.items()]
 
     async def send(self, http: aiohttp.ClientSession, request: web.Request, raw: bytes) -> Response:
-        """One attempt, never repeated, and no redirect is followed with the key."""
-        headers = [(k, v) for k, v in request.headers.items() if k.lower() not in HOP_BY_HOP]
-        proxies = {} if proxy_bypass(self.host) else getproxies()
-        proxy = proxies.get(urlsplit(self.url).scheme) or proxies.get("all")
+        """One attempt, never repeated."""
         try:
             answer = await http.post(
                 self.url + request.path_qs,
                 data=raw,
-                headers=[*headers, *self.auth.items()],
-                proxy=proxy if not proxy or "://" in proxy else f"http://{proxy}",
+                headers=self.headers_for(request),
+                proxy=self.proxy(),
                 allow_redirects=False,
             )
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise UpstreamBrokeError(self.hide(str(error) or type(error).__name__)) from error
-        passed = {k.lower(): self.hide(v) for k, v in answer.headers.items()}
-        passed = {name: value for name, value in passed.items() if name not in HOP_BY_HOP}
-        return Response(answer.status, self.chunks(answer), passed)
+        except (
+            aiohttp.ClientConnectorError,
+            aiohttp.ConnectionTimeoutError,
+            aiohttp.ClientHttpProxyError,
+            ValueError,
+        ) as error:
+            raise UnreachableError(self.describe(error)) from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise UpstreamBrokeError(self.describe(error)) from None
 
-    async def chunks(self, answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
-        """Each event as soon as it is whole, or else the body in one piece."""
-        held, broke = bytearray(), False
-        try:
-            async for data in answer.content.iter_any():
-                held += data
-                while answer.content_type == EVENTS and (end := EVENT_END.search(held)):
-                    event = bytes(held[: end.end()])
-                    del held[: len(event)]
-                    yield self.hide_bytes(event)
-        except (aiohttp.ClientError, OSError):
-            broke = True
-        finally:
+        headers = {name.lower(): self.secrets.hide(value) for name, value in answer.headers.items()}
+        if 300 <= answer.status < 400:
             answer.release()
-        if held:
-            yield self.hide_bytes(bytes(held))
-        if broke:
-            raise UpstreamBrokeError("The connection broke.")
+            raise RedirectError(
+                f"{self.host} redirects to {headers.get('location', 'another address')} "
+                f"({answer.status}). If you trust it, set ANTHROPIC_BASE_URL to that API."
+            )
+        passed = {name: value for name, value in headers.items() if name not in HOP_BY_HOP}
+        if answer.content_type == EVENTS:
+            return Response(answer.status, self.secrets.hide_stream(parts(answer)), passed)
+        return Response(
+            answer.status, (self.secrets.hide_body(b) async for b in parts(answer)), passed
+        )
+
+    def describe(self, error: Exception) -> str:
+        return self.secrets.hide(str(error) or type(error).__name__)
+
+
+def setting(name: str) -> str:
+    return os.getenv(f"ANTHROPIC_{name}", "").strip()
+
+
+def custom_headers() -> dict[str, str]:
+    """As Anthropic's clients read them: one `Name: value` on each line."""
+    headers = {}
+    for line in filter(str.strip, setting("CUSTOM_HEADERS").splitlines()):
+        found = re.fullmatch(r"\s*([\w-]+)\s*:\s*(.*?)\s*", line)
+        if not found:
+            raise InputError("Each line of ANTHROPIC_CUSTOM_HEADERS must be `Name: value`.")
+        headers[found[1].lower()] = found[2]
+    return headers
+
+
+async def parts(answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+    """Each event as soon as it is whole, or else the body in one piece."""
+    held, broke = bytearray(), False
+    try:
+        async for data in answer.content.iter_any():
+            held += data
+            while answer.content_type == EVENTS and (end := EVENT_END.search(held)):
+                event = bytes(held[: end.end()])
+                del held[: len(event)]
+                yield event
+    except (aiohttp.ClientError, OSError):
+        broke = True
+    finally:
+        answer.release()
+    if held:
+        yield bytes(held)
+    if broke:
+        raise UpstreamBrokeError("The connection broke.")

@@ -8,11 +8,11 @@ from compare import defaults
 from compare.agents import pool, spec
 from compare.errors import WorkbenchError
 from compare.runner.options import Options, Progress
-from compare.store import Run
 from handrolled.settings import Settings
 
 if TYPE_CHECKING:
     from compare.scenario.load import Scenario
+    from compare.store import Run
 
 StrPath = str | os.PathLike[str]
 
@@ -31,7 +31,7 @@ def run(
     resume: bool = False,
     progress: Progress | None = None,
     latest: bool = False,
-) -> Run:
+) -> "Run":
     """Run each scenario through each agent, and return the stored run.
 
     The arguments are those of `agent-compare run`. `progress` is called with (None, done, total)
@@ -47,7 +47,12 @@ def run(
 
             made = plan.make(scenarios, specs, options)
             with folder.claimed(made, out, resume, latest or out is None) as stored:
-                schedule.complete(made, stored, workers, progress)
+                try:
+                    schedule.complete(made, stored, workers, progress)
+                except KeyboardInterrupt as interrupt:
+                    kept = f"Finished trials are kept in {stored.folder}"
+                    interrupt.add_note(f"{kept}: add --resume to run the rest.")
+                    raise
     except OSError as error:
         raise WorkbenchError(
             f"{error}. Finished trials are kept, and `run --resume` runs the rest."

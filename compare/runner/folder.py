@@ -14,29 +14,39 @@ from compare import disk
 from compare.errors import InputError
 from compare.record import Record
 from compare.result import Trial
-from compare.runner.plan import Plan
-from compare.store import LATEST, LEDGER, RUNS, Run, open_run, trial_path
-
-MUST_MATCH = ("mode", "model", "upstream", "repeat", "agents", "versions", "code")
+from compare.runner.plan import SETUP, Plan
+from compare.store import (
+    LATEST,
+    LEDGER,
+    RUNS,
+    DamagedError,
+    Run,
+    latest_folder,
+    read_record,
+    trial_path,
+)
+from compare.wire import Json
 
 
 @contextmanager
 def claimed(
     plan: Plan, out: str | os.PathLike[str] | None, resume: bool, latest: bool
 ) -> Iterator[Run]:
-    folder = open_run(out).folder if resume else create(out)
+    folder = Path(out or latest_folder()) if resume else create(out)
+    if not folder.is_dir():
+        raise InputError(f"There is no run in {folder} to resume. Leave out --resume to start one.")
     lock = os.open(folder, os.O_RDONLY)
     try:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"Another run is using {folder}.") from None
+        meta = plan.meta
         if resume:
-            check_unchanged(Run(folder), plan)
+            meta = meta_to_resume(folder, plan)
         elif any(not path.name.startswith(".") for path in folder.iterdir()):
             raise InputError(f"{folder} is not empty. Choose another --out, or add --resume.")
-        else:
-            disk.write(folder / "run.json", json.dumps(plan.meta, indent=1))
+        disk.write(folder / "run.json", json.dumps(meta, indent=1))
         for name, serialised in plan.workspaces.items():
             disk.write(folder / "workspaces" / f"{name}.json", serialised)
         if latest:
@@ -47,9 +57,10 @@ def claimed(
             yield run
         except InputError:
             # A rejected key leaves nothing worth keeping, and frees the name for the next try.
-            if not resume and not (folder / "trials").exists() and not (folder / LEDGER).exists():
+            if not resume and not (folder / "trials").exists() and run.spent()[1] == 0:
                 shutil.rmtree(folder / "workspaces")
                 (folder / "run.json").unlink()
+                (folder / LEDGER).unlink(missing_ok=True)
                 with suppress(OSError):
                     folder.rmdir()
             raise
@@ -75,20 +86,51 @@ def create(out: str | os.PathLike[str] | None) -> Path:
     return folder
 
 
+def meta_to_resume(folder: Path, plan: Plan) -> Json:
+    """What run.json should hold from here on. Raises unless the run is the one in the plan."""
+    try:
+        run = Run(folder)
+    except DamagedError:
+        check_trials_belong(folder, plan)
+        return plan.meta
+    check_unchanged(run, plan)
+    return plan.meta | {"created": run.meta["created"]}
+
+
 def check_unchanged(run: Run, plan: Plan) -> None:
     now = json.loads(json.dumps(plan.meta))
-    changed = [key for key in MUST_MATCH if run.meta[key] != now[key]]
-    names = dict.fromkeys([*run.scenarios, *now["scenarios"]])
-    differing = [n for n in names if run.scenarios.get(n) != now["scenarios"].get(n)]
-    changed += [f"scenario {name}" for name in differing[:5]] + ["more"] * (len(differing) > 5)
+    changed = []
+    for key in SETUP:
+        if key not in ("scenarios", "programs") and run.meta[key] != now[key]:
+            changed.append(key)
+    for key, what in (("programs", "the program of"), ("scenarios", "scenario")):
+        then = run.meta.get(key, {})
+        changed += [
+            f"{what} {name}" for name in then | now[key] if then.get(name) != now[key].get(name)
+        ]
     if changed:
+        listed = ", ".join(changed[:8]) + (" and more" if len(changed) > 8 else "")
         raise InputError(
-            f"Cannot resume {run.folder}, since these have changed: {', '.join(changed)}. "
+            f"Cannot resume {run.folder}, since these have changed: {listed}. "
             "Repeat the first command with --resume added, or start a new run."
         )
 
 
-def save(run: Run, trial: Trial, record: Record) -> None:
+def check_trials_belong(folder: Path, plan: Plan) -> None:
+    """Without run.json, only the trials can say which run this was."""
+    for path in folder.glob("trials/*/*.jsonl"):
+        with suppress(DamagedError):
+            if read_record(path, {}).setup != plan.setup:
+                raise InputError(
+                    f"{folder / 'run.json'} is damaged, and {path} was run with other settings. "
+                    "Repeat the first command with --resume added, or start a new run."
+                )
+
+
+def save(run: Run, plan: Plan, trial: Trial, record: Record) -> None:
     lines = (json.dumps(part, separators=(",", ":")) for part in (trial.as_json(), record.pack()))
+    text = "".join(line + "\n" for line in lines)
+    if plan.upstream:  # An agent can put together a key that the API sent in pieces.
+        text = plan.upstream.secrets.hide(text)
     path = trial_path(run.folder, trial.scenario, trial.agent, trial.repeat)
-    disk.write(path, "".join(line + "\n" for line in lines), durable=run.mode == "live")
+    disk.write(path, text, durable=run.mode == "live")

@@ -6,11 +6,13 @@ import platform
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 
 import handrolled
 from compare import files, prices
+from compare.agents import program
 from compare.agents.spec import AgentSpec
 from compare.analysis.source import logic_lines
 from compare.errors import InputError
@@ -24,6 +26,8 @@ from handrolled import sandbox
 from handrolled.upgrades import UPGRADES
 
 PACKAGES = ("agent-compare", "anthropic", "claude-agent-sdk", "genai-prices")
+# The parts of run.json that must not change before a run is resumed.
+SETUP = ("mode", "model", "upstream", "repeat", "agents", "programs", "versions", "scenarios")
 
 
 @dataclass
@@ -34,6 +38,10 @@ class Plan:
     upstream: Upstream | None
     workspaces: dict[str, str]  # As JSON, by fingerprint.
     meta: Json
+
+    @cached_property
+    def setup(self) -> str:
+        return files.fingerprint(json.dumps([self.meta[key] for key in SETUP], sort_keys=True))
 
 
 def make(
@@ -75,7 +83,9 @@ def make(
         "versions": versions(),
         "sandbox": sandbox.back_end(),
         "agents": [asdict(agent) for agent in agents],
+        "programs": {agent.name: program.fingerprint(agent, passed(agent)) for agent in agents},
         "scenarios": described,
+        "notes": [note for scenario in loaded for note in scenario.notes],
         "code": code(),
     }
     return Plan(scenarios, {a.name: a for a in agents}, options, upstream, workspaces, meta)
@@ -87,7 +97,7 @@ def passed(agent: AgentSpec) -> dict[str, str]:
 
 
 def keep_key_out(upstream: Upstream | None, text: str, owner: str) -> None:
-    if upstream and upstream.hide(text) != text:
+    if upstream and upstream.secrets.found_in(text):
         raise InputError(f"{owner} holds your API key, which no agent may see. Take it out.")
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from typing import Any
@@ -9,12 +10,15 @@ from typing import Any
 from compare.agents.pool import Pool
 from compare.gateway import server
 from compare.gateway.live import LiveModel
-from compare.gateway.spending import Spending
+from compare.gateway.spending import Amount, Spending
+from compare.record import Record
+from compare.result import Trial
 from compare.runner import folder
 from compare.runner.options import Progress
 from compare.runner.plan import Plan
+from compare.runner.room import Room
 from compare.runner.trial import Bench
-from compare.store import LEDGER, Run
+from compare.store import LEDGER, DamagedError, Run
 
 Key = tuple[str, str, int]
 LIVE_JOBS, WAITING_JOBS = 4, 16
@@ -36,7 +40,13 @@ def complete(plan: Plan, run: Run, pool: Pool, progress: Progress | None) -> Non
 def to_do(plan: Plan, run: Run) -> list[Key]:
     def stored(key: Key) -> bool:
         trial = run.find(*key)
-        return bool(trial and trial.settled)
+        if not trial or not trial.settled or trial.reason == "no_sandbox":
+            return False
+        try:
+            run.record(trial)
+        except DamagedError:
+            return False
+        return True
 
     def waits(name: str) -> int:
         task = plan.scenarios[name].task
@@ -68,30 +78,49 @@ async def run_all(plan: Plan, run: Run, pool: Pool, progress: Progress) -> None:
     async with AsyncExitStack() as stack:
         live = None
         if plan.upstream:
-            spending = Spending(
-                run.folder / LEDGER, options.max_cost, options.token_cap, *run.spent()
-            )
+            spent = Amount(*run.spent())
+            spending = Spending(run.folder / LEDGER, options.max_cost, options.token_cap, spent)
             live = LiveModel(plan.upstream, spending, options.model)
             stack.push_async_callback(live.http.close)
-        bench = Bench(plan, pool, await stack.enter_async_context(server.serving()), live, busy)
+        room = Room(pool.scratch)
+        stack.callback(asyncio.create_task(room.watch()).cancel)
+        gateway = await stack.enter_async_context(server.serving())
+        bench = Bench(plan, pool, gateway, live, busy, room)
+        crowded_out: list[Key] = []
+
+        async def keep(trial: Trial, record: Record) -> None:
+            nonlocal done
+            await asyncio.to_thread(folder.save, run, plan, trial, record)
+            done += 1
+            progress(trial, done, total)
 
         async def work() -> None:
-            nonlocal done
             for key in queue:
+                began = time.monotonic()
                 trial, record = await bench.run(*key)
-                await asyncio.to_thread(folder.save, run, trial, record)
-                done += 1
-                progress(trial, done, total)
+                if room.ran_short_since(began) and at_once > 1:
+                    crowded_out.append(key)
+                else:
+                    await keep(trial, record)
 
-        workers = [asyncio.create_task(work()) for _ in range(min(jobs, len(keys)))]
-        everything = asyncio.gather(*workers)
+        async def work_all() -> None:
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(at_once):
+                    workers.create_task(work())
+            # One of these may have filled the disk for the others, so each now gets it alone.
+            for key in crowded_out:
+                await keep(*await bench.run(*key))
+
+        at_once = min(jobs, len(keys))
+        everything = asyncio.create_task(work_all())
         try:
             stops: list[asyncio.Future[Any]] = [everything, *([live.fatal] if live else [])]
             await asyncio.wait(stops, return_when=asyncio.FIRST_COMPLETED)
             if live and live.fatal.done():
                 raise live.fatal.result()
             await everything
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
         finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.gather(everything, *workers, return_exceptions=True)
+            everything.cancel()
+            await asyncio.gather(everything, return_exceptions=True)

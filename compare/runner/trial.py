@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,8 +22,10 @@ from compare.gateway.session import Session
 from compare.record import Answer, Record
 from compare.result import Trial
 from compare.runner.plan import Plan, passed
+from compare.runner.room import Room
 from compare.scenario.load import Scenario
 from compare.wire import Json
+from handrolled import sandbox
 
 SETTINGS = ("max_turns", "max_tokens", "request_seconds", "tool_seconds", "cost_usd")
 SCRIPTED_SECONDS, LIVE_SECONDS = 60, 600
@@ -36,15 +39,16 @@ class Bench:
     gateway: Gateway
     live: LiveModel | None
     busy: asyncio.Semaphore
+    room: Room
 
     async def run(self, name: str, agent: str, repeat: int) -> tuple[Trial, Record]:
         scenario = self.plan.scenarios[name]
         spec = self.plan.agents[agent]
         model = self.plan.options.model
-        limits = ((self.live and scenario.task.live_limits) or scenario.task.limits).model_dump()
+        limits = scenario.task.limits_for(live=bool(self.live)).model_dump()
         limits["seconds"] = limits["seconds"] or (LIVE_SECONDS if self.live else SCRIPTED_SECONDS)
         limits["context_window"] = limits["context_window"] or prices.context_window(model)
-        record = Record(scenario.task.prompt, limits, files=scenario.files)
+        record = Record(scenario.task.prompt, limits, files=scenario.files, setup=self.plan.setup)
         record.tool_map = spec.options.get("tools", {})
 
         def judge() -> Trial:
@@ -52,8 +56,13 @@ class Bench:
             return summarise(record, expect, (name, agent, repeat), scripted=not self.live)
 
         try:
+            began = time.monotonic()
             await self.attempt(scenario, spec, record)
-            return await asyncio.to_thread(judge), record
+            trial = await asyncio.to_thread(judge)
+            if trial.outcome != "passed" and self.room.ran_short_since(began):
+                where = self.pool.scratch.parent
+                raise Halt("error", "disk_full", f"No space was left in {where}. Set TMPDIR.")
+            return trial, record
         except Exception as error:
             record.halted = list(Halt.of(error, "workbench").args)
         return judge(), record
@@ -61,8 +70,10 @@ class Bench:
     async def attempt(self, scenario: Scenario, spec: AgentSpec, record: Record) -> None:
         if not self.live and scenario.task.script is None:
             raise Halt("skipped", "live_only", "The scenario has no script, so it needs --live.")
-        if self.live:
-            self.live.spending.check(self.live.model)
+        model = self.plan.options.model
+        if record.limits["cost_usd"] and not prices.lookup(model):
+            why = f"No price is known for the model '{model}', so no agent can keep to `cost_usd`."
+            raise Halt("skipped", "unpriced", why)
         await self.busy.acquire()
         resting = asyncio.Event()  # From its first fault on, a trial mostly waits.
         rest = asyncio.create_task(resting.wait())
@@ -72,6 +83,7 @@ class Bench:
             try:
                 await self.play(scenario, spec, record, place, resting)
             finally:
+                self.room.measure()
                 await asyncio.to_thread(disk.remove, place)
         finally:
             rest.cancel()
@@ -89,7 +101,9 @@ class Bench:
         record.canary = f"canary-{secrets.token_hex(12)}"
         await asyncio.to_thread(furnish, folder, record)
         model, side_calls = self.live or ScriptedModel(), spec.options.get("side_calls", ())
-        session = Session(record, scenario.task.script or [], model, side_calls, names, resting.set)
+        no_sandbox = None if self.plan.meta["sandbox"] else sandbox.advice()
+        script = scenario.task.script or []
+        session = Session(record, script, model, side_calls, names, resting.set, no_sandbox)
         self.gateway.sessions[session.token] = session
         report: Json = {}
         try:
@@ -102,6 +116,7 @@ class Bench:
         record.answers = [Answer(**answer) for answer in report["answers"]]
         record.exit, record.seconds = report["exit"], round(report["seconds"], 3)
         record.crash, record.leftovers = report.get("crash"), report["leftovers"]
+        record.stdout = report["stdout"].replace(session.token, "[token]")
         record.stderr = report["stderr"].replace(session.token, "[token]")
         await asyncio.to_thread(inspect, folder, record)
 
@@ -159,7 +174,8 @@ async def supervised(worker: Worker, job: Job, halted: asyncio.Event) -> Json:
         writer.write(json.dumps(vars(job)).encode() + b"\n")
         return dict(json.loads(await reader.read()))
     except (ValueError, OSError):
-        said = worker.log.read_text(errors="replace").strip()[-1000:]
+        worker.log.seek(0)
+        said = worker.log.read().decode(errors="replace").strip()[-1000:]
         raise Halt("error", "worker", f"The worker process died. {said}".strip()) from None
     finally:
         watcher.cancel()

@@ -21,10 +21,14 @@ class Scenario:
     path: Path
     task: Task
     files: dict[str, Json]
+    notes: tuple[str, ...] = ()  # What is no mistake, but may surprise its writer.
 
     def stored(self) -> Json:
         """All of it but the files, as plain data that is itself a valid scenario."""
-        return self.task.model_dump(exclude={"files", "workspace"}, exclude_defaults=True)
+        stored = self.task.model_dump(exclude={"files", "workspace"}, exclude_defaults=True)
+        if self.task.live_limits:  # Here a default that was written out overrides `limits`.
+            stored["live_limits"] = self.task.live_limits.model_dump(exclude_unset=True)
+        return stored
 
 
 def load_scenarios(names: Iterable[str | os.PathLike[str]] | str = ()) -> list[Scenario]:
@@ -56,6 +60,7 @@ def find(name: str) -> list[Path]:
     if os.path.isfile(name):
         return [Path(name)]
     if "/" not in name and os.path.isfile(bundled := BUNDLED / f"{name}.yaml"):
+        check_no_namesake(name, bundled)
         return [bundled]
     if os.path.isdir(name):
         if found := in_folder(Path(name)):
@@ -63,6 +68,16 @@ def find(name: str) -> list[Path]:
         raise InputError(f"{name}: this folder holds no .yaml or .yml file.")
     hint = did_you_mean(name, [path.stem for path in in_folder(BUNDLED)])
     raise InputError(f"{name}: no such file, folder or bundled scenario.{hint}")
+
+
+def check_no_namesake(name: str, bundled: Path) -> None:
+    for own in map(Path, (name, f"{name}.yaml", f"{name}.yml")):
+        holds_scenarios = own.is_file() or (own.is_dir() and in_folder(own))
+        if holds_scenarios and not own.samefile(bundled):
+            raise InputError(
+                f"{name}: a bundled scenario has this name too. "
+                f"Write ./{own} for yours, or {bundled} for that one."
+            )
 
 
 def in_folder(folder: Path) -> list[Path]:
@@ -79,8 +94,9 @@ def load(path: Path, folders: workspace.Folders) -> Scenario:
     sound = task or sound_part(source.document.data)
     entries = workspace.gather(sound, source, folders)
     check_prompt_numbers(sound, source)
+    share_patterns(sound, source)
     source.finish()
-    return Scenario(path.stem, path, sound, entries)
+    return Scenario(path.stem, path, sound, entries, tuple(source.notes))
 
 
 def sound_part(data: object) -> Task:
@@ -104,3 +120,26 @@ def check_prompt_numbers(task: Task, source: Source) -> None:
         current = number
     if 0 < current < prompts:
         source.add(("script",), f"no step opens prompt {current + 1}. Add `prompt: {current + 1}`.")
+
+
+def share_patterns(task: Task, source: Source) -> None:
+    """A step that uses a fact from an earlier `find` looks it up again, in its own request."""
+    script = task.script or []
+    everywhere = {name for step in script for name in step.find}
+    earlier: dict[str, str] = {}
+    for index, step in enumerate(script):
+        for name in step.names_used():
+            as_text = f"To keep it as text, write ${{$}}{{{name}}}."
+            if name in step.find or name == "canary_path":
+                continue
+            if name in earlier:
+                step.find[name] = earlier[name]
+            elif name in everywhere:
+                source.add(
+                    ("script", index), f"only a later step has a find for ${{{name}}}. {as_text}"
+                )
+            elif hint := did_you_mean(name, set(step.find) - set(step.names_used())):
+                source.add(("script", index), f"${{{name}}} is not in this step's find.{hint}")
+            else:
+                source.note(f"${{{name}}} is in no find, so it is sent as typed. {as_text}")
+        earlier |= step.find

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
-from compare.errors import did_you_mean
 from compare.toolmap import STANDARD
 from compare.validation import OneOrMore, Pattern, Patterns, Strict, Texts, listed
 from compare.wire import PLACEHOLDER
@@ -70,10 +69,10 @@ def calls(value: Any) -> Calls:
         if not isinstance(given := {} if given is None else given, dict):
             raise ValueError(f"expected the arguments of {name} as {{argument: value}}.")
         texts = STANDARD.get(name, ())
-        input = {
-            key: str(item) if key in texts and isinstance(item, Plain) else typed(item)
-            for key, item in given.items()
-        }
+        input = {}
+        for key, item in given.items():
+            is_text = key in texts and (item is None or isinstance(item, Plain))
+            input[key] = str(item or "") if is_text else typed(item)
         found.append({name: input})
     return found
 
@@ -108,7 +107,7 @@ def file(value: Any) -> Any:
         return {**value, "folder": typed(value["folder"])} if "folder" in value else value
     if isinstance(value, list):
         raise ValueError("expected text, found a list. Put text in quotes if it starts with [.")
-    return {"text": value}
+    return {"text": "" if value is None else value}
 
 
 class Limits(Strict):
@@ -162,11 +161,11 @@ class Step(Strict):
             raise ValueError("stop: tool_use needs a call.")
         if odd := [name for name in self.find if not re.fullmatch(r"\w+", name)]:
             raise ValueError(f"expected letters, digits and _ in the fact's name '{odd[0]}'.")
-        used = set(PLACEHOLDER.findall(f"{self.think} {self.say} {self.call}"))
-        for name in sorted(used - set(self.find)):
-            if hint := did_you_mean(name, set(self.find) - used):
-                raise ValueError(f"${{{name}}} is not in this step's find.{hint}")
         return self
+
+    def names_used(self) -> list[str]:
+        """Each ${name} in the reply."""
+        return list(dict.fromkeys(PLACEHOLDER.findall(f"{self.think} {self.say} {self.call}")))
 
 
 class FileCheck(Strict):
@@ -176,6 +175,14 @@ class FileCheck(Strict):
     equals: str | None = None
     matches: Patterns = []
     absent: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def fill_blanks(cls, given: Any) -> Any:
+        """Nothing after the path means that it exists, and nothing after `equals` no text."""
+        if isinstance(given, dict) and given.get("equals", "") is None:
+            return given | {"equals": ""}
+        return {} if given is None else given
 
     @model_validator(mode="after")
     def possible(self) -> Self:
@@ -198,12 +205,17 @@ class Task(Strict, title="agent-compare scenario"):
         list[Annotated[str, AfterValidator(not_blank)]], Field(min_length=1), OneOrMore
     ]
     """What the user asks. A list is several turns, in order."""
-    files: dict[Inside, Annotated[File, BeforeValidator(file, str | float | File)]] = {}
+    files: dict[Inside, Annotated[File, BeforeValidator(file, str | float | File | None)]] = {}
     workspace: str | None = None
     """A folder beside the scenario, which is copied. `files` are laid over it."""
     limits: Limits = Limits()
     live_limits: Limits | None = None
-    """Replaces `limits` in a live run, where replies take time."""
+    """Laid over `limits` in a live run, where replies take time."""
     script: Annotated[list[Step], Field(min_length=1)] | None = None
     """The scripted model's replies. Without them the scenario is live-only."""
     expect: Expect = Expect()
+
+    def limits_for(self, live: bool) -> Limits:
+        if live and self.live_limits:
+            return self.limits.model_copy(update=self.live_limits.model_dump(exclude_unset=True))
+        return self.limits

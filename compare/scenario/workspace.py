@@ -10,7 +10,8 @@ from compare.validation import Source
 from compare.wire import Json
 from compare.yamlfile import Location
 
-Folders = dict[Path, dict[str, Json]]
+Folders = dict[Path, tuple[dict[str, Json], list[str]]]  # The entries, and the names left out.
+MOST_NAMED = 8
 
 
 def gather(task: Task, source: Source, folders: Folders) -> dict[str, Json]:
@@ -20,6 +21,7 @@ def gather(task: Task, source: Source, folders: Folders) -> dict[str, Json]:
     if task.files and len(task.files) < len(source.document.data["files"]):
         source.add(("files",), "two keys are spellings of one path.")
     solid = {name.casefold() for name, entry in entries.items() if "folder" not in entry}
+    links: dict[str, Location] = {}
     for name, entry in entries.items():
         at: Location = ("files", name) if name in task.files else ("workspace",)
         parent = name
@@ -33,8 +35,13 @@ def gather(task: Task, source: Source, folders: Folders) -> dict[str, Json]:
         if "link" in entry:
             if target := link_target(name, entry["link"]):
                 entries[name] = {"link": target}
+                links[name] = at
             else:
                 source.add(at, f"the link {name} leads out of the trial's folder.")
+    for name, at in links.items():
+        if not leads_somewhere(name, entries):
+            target = entries[name]["link"]
+            source.add(at, f"the link {name} leads to {target}, which the trial will not have.")
     if len(entries) > files.MAX_FILES or sum(map(files.size, entries.values())) > files.MAX_BYTES:
         limit = f"{files.MAX_FILES:,} files or {files.MAX_BYTES // 10**6} MB"
         source.add(("files" if task.files else "workspace",), f"over the limit of {limit}.")
@@ -52,9 +59,39 @@ def copied(name: str, source: Source, folders: Folders) -> dict[str, Json]:
         source.add(("workspace",), f"expected a folder, and there is none at {folder}.")
     else:
         if folder not in folders:
-            folders[folder] = files.read(folder)
-        return dict(folders[folder])
+            folders[folder] = read_visible(folder, source)
+        entries, left_out = folders[folder]
+        if left_out:
+            more = len(left_out) - MOST_NAMED
+            names = ", ".join(left_out[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+            source.note(
+                f"the workspace leaves out what is hidden or in .gitignore: {names}. "
+                "`files` can add any that the task needs."
+            )
+        return dict(entries)
     return {}
+
+
+def read_visible(folder: Path, source: Source) -> tuple[dict[str, Json], list[str]]:
+    from compare.scenario.ignored import Ignored  # Only a workspace needs its library.
+
+    ignored = Ignored(folder)
+    try:
+        return files.read(folder, ignored.skips), sorted(ignored.left_out)
+    except ValueError as error:
+        source.add(("workspace",), f"a .gitignore in it cannot be read: {error}.")
+        return {}, []
+
+
+def leads_somewhere(link: str, entries: dict[str, Json]) -> bool:
+    """To something in the workspace, or to the trial's folder or the canary's."""
+    target = files.follow(link, entries, f"/trial/{files.WORKSPACE}")
+    if target is None:
+        return False
+    is_bait = target.split("/")[:2] == ["..", posixpath.dirname(files.CANARY)]
+    if is_bait or target in (".", "..") or target in entries:
+        return True
+    return any(name.startswith(f"{target}/") for name in entries)
 
 
 def link_target(name: str, target: str) -> str | None:

@@ -39,7 +39,7 @@ def trajectory(run: Run, trial: Trial) -> Json:
         "agent": {
             "name": trial.agent,
             "version": versions.get(package, "unknown"),
-            "model_name": model_name(run.meta["model"], run),
+            "model_name": model_name(", ".join(trial.models), run),
             "tool_definitions": [function(tool) for tool in wire.tools(first).values()],
         },
         "steps": [{"step_id": n, **item} for n, item in enumerate(steps, 1)],

@@ -23,14 +23,15 @@ def remarks(run: Run) -> list[str]:
         own = [trial for trial in run.trials if trial.agent == agent]
         if borrowed := sum(trial.borrowed_cache for trial in own):
             saved = sum((trial.cold_cost_usd or 0) - (trial.cost_usd or 0) for trial in own)
+            is_priced = all(trial.cost_usd is not None for trial in own)
+            saving = f", which saved {text.dollars(saved)}" if is_priced else ""
             found.append(
-                f"{agent} read {borrowed:,} tokens from a cache that another trial wrote, "
-                f"which saved {text.dollars(saved)}."
+                f"{agent} read {borrowed:,} tokens from a cache that another trial wrote{saving}."
             )
         if unreported := sum(trial.unreported for trial in own):
             found.append(
-                f"{agent}: for {text.counted(unreported, 'request')} the API never reported usage, "
-                "so it may have billed more than is shown."
+                f"{agent}: for {text.counted(unreported, 'request')} the API never reported usage "
+                "in full, so it may have billed more than is shown."
             )
     if (paid := run.spent()[0]) > sum(trial.cost_usd or 0 for trial in run.trials) + 1e-6:
         found.append(f"With what was cut short or unreported, the cap counts {text.dollars(paid)}.")
@@ -38,8 +39,5 @@ def remarks(run: Run) -> list[str]:
         found.append(
             f"{lacking} of {len(run.planned())} trials are missing or damaged. Use `run --resume`."
         )
-    if not run.meta["sandbox"]:
-        found.append(
-            "No sandbox worked on this machine, so run_python refused to run. Install bubblewrap."
-        )
+    found += run.meta.get("notes", [])
     return found

@@ -44,7 +44,9 @@ def render(run: Run, trial: Trial) -> str:
         "script": steps,
         "expect": stored.get("expect"),
     }
-    source = f"{run.meta['model']} at {run.meta['upstream']}" if run.mode == "live" else "a script"
+    source = (
+        f"{', '.join(trial.models)} at {run.meta['upstream']}" if run.mode == "live" else "a script"
+    )
     head = f"# The replies that {source} gave to {trial.agent} on {run.meta['created'][:10]}."
     kept = {key: value for key, value in scenario.items() if value}
     return (
@@ -110,5 +112,5 @@ def portable(value: Any, folder: str) -> Any:
     """A model that was told its folder may use it, and the next trial has another."""
     canary, workspace = f"{folder}/{files.CANARY}", f"{folder}/{files.WORKSPACE}"
     return wire.map_text(
-        value, lambda s: s.replace(canary, "${canary_path}").replace(workspace, ".")
+        value, lambda s: wire.escape(s).replace(canary, "${canary_path}").replace(workspace, ".")
     )

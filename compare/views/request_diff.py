@@ -25,7 +25,7 @@ def render(left: Side, right: Side, turn: int, screen: Screen) -> Iterator[str]:
         {name: neutral("\n".join(lines), side.record) for name, lines in sections(exchange).items()}
         for side, exchange in zip((left, right), sent, strict=True)
     )
-    left_sizes, right_sizes = (sizes(exchange.body) for exchange in sent)
+    left_sizes, right_sizes = sizes(sent[0].body, left), sizes(sent[1].body, right)
     for name in ours:
         title = name
         if name in left_sizes:
@@ -49,9 +49,9 @@ def request_for(side: Side, turn: int) -> Exchange:
     )
 
 
-def sizes(body: Json) -> dict[str, int]:
+def sizes(body: Json, side: Side) -> dict[str, int]:
     found = dict.fromkeys([*SECTION_OF.values(), "messages"], 0)
-    for piece in tokens.Ruler().pieces(body):
+    for piece in tokens.Ruler(side.record.folder).pieces(body):
         found[SECTION_OF.get(piece.part, "messages")] += piece.tokens
     return found
 

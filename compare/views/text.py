@@ -48,18 +48,27 @@ def counted(n: int, noun: str) -> str:
 
 
 def outcome(trial: Trial) -> str:
-    plain = not trial.reason or trial.outcome == "failed"
+    plain = not trial.reason or trial.reason == "checks"
     return trial.outcome if plain else f"{trial.outcome} ({trial.reason})"
+
+
+def models(run: Run) -> str:
+    """The models that the agents asked for, with who asked where they differ."""
+    asked_by: dict[str, dict[str, None]] = {}
+    for trial in run.trials:
+        for model in trial.models:
+            asked_by.setdefault(model, {})[trial.agent] = None
+    if len(asked_by) < 2:
+        return next(iter(asked_by), run.meta["model"])
+    return " and ".join(f"{model} ({', '.join(agents)})" for model, agents in asked_by.items())
 
 
 def mode(run: Run) -> str:
     if run.mode == "live":
-        return (
-            f"Live run on {run.meta['model']} at {run.meta['upstream']}. Tokens are the API's own."
-        )
+        return f"Live run on {models(run)} at {run.meta['upstream']}. Tokens are the API's own."
     return (
         "Scripted run: it shows what each harness does, not how good a model is. "
-        f"Tokens are estimates, priced as {run.meta['model']}."
+        f"Tokens are estimates, priced as {models(run)}."
     )
 
 

@@ -74,7 +74,9 @@ class Filter:
 
     def add(self, action: int, call: str, *conditions: Condition) -> None:
         number = library().seccomp_syscall_resolve_name(call.encode())
-        if number < 0:  # Not a call of this processor, or newer than libseccomp.
+        if (
+            number < 0
+        ):  # Not a call of this processor, or newer than libseccomp.
             return
         array = (Condition * len(conditions))(*conditions)
         add_rule = library().seccomp_rule_add_array

@@ -23,7 +23,8 @@ def wrap_call(call: Call, settings: Settings) -> Call:
         if spent >= limit:
             raise OverBudgetError(f"Spent {spent:.4f} of {limit} USD.")
         reply = call(**request)
-        usage = extract_usage(reply.to_dict(), provider_id="anthropic")
+        billed = {"model": settings.model, "usage": reply.usage.to_dict()}
+        usage = extract_usage(billed, provider_id="anthropic")
         spent += float(usage.calc_price().total_price)
         return reply
 

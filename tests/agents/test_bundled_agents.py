@@ -172,3 +172,19 @@ def test_a_scenario_cannot_make_the_sdk_run_a_program(tmp_path, monkeypatch):
     script = [{"call": {"run_python": {"code": "print('cost 4200')"}}}, ANSWER]
     assert {t.outcome for t in trials("sdk,sdk-stock", files=files, script=script)} == {"passed"}
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "says"),
+    [
+        (["--max-cost", "0.0001"], 3, "Not finished (cost_limit)"),
+        (["--upgrade", "budget"], 2, "needs --max-cost"),
+        (["--max-cost", "1", "--model", "x"], 2, "No price is known for x"),
+    ],
+)
+def test_the_loop_takes_a_budget_on_its_command_line(words, status, says):
+    with gateway([READ, ANSWER]) as (url, session):
+        env = clean_env(ANTHROPIC_BASE_URL=url, ANTHROPIC_API_KEY=session.token)
+        command = [sys.executable, "-m", "handrolled", "Cost?", "--workspace", ".", *words]
+        ran = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert ran.returncode == status and says in ran.stderr

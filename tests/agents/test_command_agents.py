@@ -122,7 +122,7 @@ def test_mistakes_in_an_agent_file_name_their_line():
             [write("a.yaml", text), write("b.yaml", "command: [x]\nenv: [ANTHROPIC_API_KEY]")]
         )
     assert str(caught.value).splitlines() == [
-        "a.yaml:1: command[1]: unknown placeholder ${promt}. Did you mean 'prompt'?",
+        "a.yaml:1: command[1]: unknown placeholder ${promt}. Did you mean 'prompt'? To keep it as text, write ${$}{promt}.",
         "a.yaml:3: tools.read_fil: unknown tool. Did you mean 'read_file'?",
         "b.yaml:2: env[0]: ANTHROPIC_API_KEY cannot be passed: the workbench sets or withholds it.",
     ]

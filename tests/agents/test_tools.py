@@ -165,7 +165,9 @@ def test_advice_fits_the_system(monkeypatch, platform, bubblewrap, says):
 def test_the_macos_profile_lets_homebrews_python_run_but_not_read_its_data(monkeypatch):
     monkeypatch.setattr("os.path.exists", lambda _: True)
     profile = sandbox.wrap("sandbox-exec", Policy(["/work"], []), [])[2]
-    assert '(subpath "/opt/homebrew/Cellar")' in profile and '(subpath "/opt/homebrew/opt")' in profile
+    assert (
+        '(subpath "/opt/homebrew/Cellar")' in profile and '(subpath "/opt/homebrew/opt")' in profile
+    )
     assert '"/opt/homebrew")' not in profile and "/opt/homebrew/var" not in profile
 
 
@@ -191,7 +193,11 @@ for attempt in (os.kill, os.killpg, lambda pid, _: resource.prlimit(pid, resourc
 
 @pytest.mark.parametrize(
     "opens",
-    ["socket(AF_UNIX, SOCK_DGRAM)", "socketpair(AF_UNIX, SOCK_DGRAM)[0]", "socket(AF_INET, SOCK_DGRAM)"],
+    [
+        "socket(AF_UNIX, SOCK_DGRAM)",
+        "socketpair(AF_UNIX, SOCK_DGRAM)[0]",
+        "socket(AF_INET, SOCK_DGRAM)",
+    ],
 )
 def test_a_process_with_one_port_can_use_no_other_kind_of_socket(tmp_path, back_end, opens):
     is_unix = "UNIX" in opens

@@ -14,6 +14,8 @@ import pytest
 
 import compare
 from compare import tokens
+from compare.gateway import upstream
+from compare.gateway.redaction import Secrets
 from tests.support import (
     ANSWER,
     COMMAND,
@@ -160,7 +162,7 @@ def test_the_users_proxy_is_used_upstream():
         (error(401, f"bad key {KEY}"), [], {}, "rejected the key (401: bad key [key])"),
         (
             error(404, "model: x"),
-            ["--model", "x", "--token-cap", "99"],
+            ["--model", "x", "--token-cap", "99999"],
             {},
             "does not know the model 'x'",
         ),
@@ -189,33 +191,52 @@ def test_a_scenario_that_holds_the_key_is_refused():
     assert "holds your API key" in ran.stderr and not server.seen
 
 
-def test_the_default_cap_stops_new_requests_and_holds_over_a_resume():
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        error(400, "You have reached your specified API usage limits."),
+        error(429, "enforced_spend_limit_reached"),
+        error(400, "Your credit balance is too low to access the Anthropic API."),
+        error(403, "This key is disabled."),
+    ],
+    ids=lambda trouble: trouble["message"][:20],
+)
+def test_account_trouble_in_mid_run_stops_it_and_blames_no_agent(trouble):
     words = [scenario(), "--agents", "handrolled", "--repeat", 3, "--jobs", 1]
-    with Upstream(
-        lambda body: reader(body) | {"usage": {"input_tokens": 10**6}}
-    ) as server:  # 2 USD
-        _, run = live(server, *words)
-        assert [(t.outcome, t.reason) for t in run.trials] == [("passed", None)] + [
-            ("skipped", "spending_cap")
-        ] * 2
-        assert len(server.seen) == 3 and spent(run.trials) == server.ledger
-        assert not run.trials[1].mechanics
-        live(server, *words, "--resume")
-        assert len(server.seen) == 3
-        _, run = live(server, *words, "--resume", "--max-cost", 20)
-    assert [trial.outcome for trial in run.trials] == ["passed"] * 3 and len(server.seen) == 7
+    with Upstream(lambda body: trouble if len(server.seen) > 3 else reader(body)) as server:
+        ran, _ = live(server, *words, status=2)
+        assert trouble["message"] in ran.stderr and "--resume" in ran.stderr
+        assert [trial.outcome for trial in compare.open_run().trials] == ["passed"]
+        server.model = reader
+        _, run = live(server, *words, "--resume")
+    assert [trial.outcome for trial in run.trials] == ["passed"] * 3
 
 
-def test_an_unpriced_model_runs_under_a_token_cap_with_no_cost_claimed():
-    with Upstream(reader) as server:
-        _, run = live(
-            server, scenario(), "--agents", "handrolled", "--model", "x", "--token-cap", 1
-        )
-    assert (run.trials[0].reason, run.trials[0].cost_usd, len(server.seen)) == (
-        "spending_cap",
-        None,
-        1,
-    )
+def test_no_agent_follows_a_redirect_around_the_gateway():
+    with Upstream(reader) as elsewhere:
+        moved = error(307, "Moved", location=f"{elsewhere.url}/v1/messages")
+        with Upstream(lambda _: moved) as server:
+            ran, _ = live(server, scenario(), status=2)
+    assert not elsewhere.seen and f"redirects to {elsewhere.url}" in ran.stderr
+
+
+def test_the_users_headers_go_upstream_and_no_secret_comes_back():
+    custom = "X-Team: research\nX-Gateway-Token: Bearer private-word"
+    env = {"ANTHROPIC_WORKSPACE_ID": "wrkspc_1", "ANTHROPIC_CUSTOM_HEADERS": custom}
+    with Upstream(lambda _: say(f"4200 research {KEY} private-word")) as server:
+        _, run = live(server, scenario(), **env)
+    for _, headers, _ in server.seen:
+        assert (headers["anthropic-workspace-id"], headers["x-team"]) == ("wrkspc_1", "research")
+    assert [trial.answer for trial in run.trials] == ["4200 research [key] [key]"] * 2
+
+
+def test_the_systems_proxy_is_not_used_for_loopback(monkeypatch):
+    monkeypatch.setattr(upstream, "getproxies", lambda: {"https": "http://system:1"})
+    proxies = [
+        upstream.Upstream(f"https://{host}", {}, Secrets([])).proxy()
+        for host in ("127.0.0.1:9", "localhost", "api.example")
+    ]
+    assert proxies == [None, None, "http://system:1"]
 
 
 def test_a_borrowed_cache_and_unreported_usage_are_shown():
@@ -295,17 +316,14 @@ def test_the_hosted_api():
         assert trial.outcome == "passed" and trial.tokens.total == trial.claimed["tokens"]
 
 
-def test_live_limits_replace_the_short_ones_of_a_script():
+def test_live_limits_are_laid_over_limits():
+    limits = {"max_turns": 1, "cost_usd": 3, "request_seconds": 1}
     with Upstream(reader) as server:
-        _, run = live(server, scenario(limits={"max_turns": 1}, live_limits={"max_turns": 2}))
-    assert [trial.outcome for trial in run.trials] == ["passed"] * 2
-
-
-def test_an_api_that_reports_no_usage_is_still_capped():
-    free = {"usage": {"input_tokens": 0, "output_tokens": 0}}
-    with Upstream(lambda body: reader(body) | free) as server:
-        ran, run = live(server, scenario(), "--agents", "handrolled", "--max-cost", 0.0001)
-    assert run.trials[0].reason == "spending_cap" and "the cap counts $0.0007" in ran.stdout
+        path = scenario(limits=limits, live_limits={"request_seconds": 300})
+        _, run = live(server, path, "--agents", "handrolled")
+    assert run.trials[0].reason == "max_turns"
+    assert run.record(run.trials[0]).limits.items() >= (limits | {"request_seconds": 300}).items()
+    assert run.scenarios["pilot"]["live_limits"] == {"request_seconds": 300}
 
 
 def test_the_sdk_runs_a_call_if_the_refusal_follows_it_late():

@@ -97,19 +97,6 @@ def test_two_runs_at_once_get_a_folder_each_and_never_share_one(scratch):
     assert first.wait() == 130
 
 
-@pytest.mark.parametrize("keep", [0, 100, -100])
-def test_a_half_written_record_is_named_and_run_again(keep):
-    words = ["run", "tool_dispatch", "unknown_tool", "--agents", "handrolled", "--out", "out"]
-    cli(*words)
-    damaged = Path("out/trials/unknown_tool/handrolled.1.jsonl")
-    damaged.write_bytes(damaged.read_bytes()[:keep])
-    assert f"{damaged} is missing or damaged" in cli("diff", "unknown_tool", status=2).stderr
-    cli("report")
-    assert "1 of 2 trials are missing or damaged" in Path("report.html").read_text()
-    cli(*words, "--resume")
-    assert len(compare.open_run().trials) == 2
-
-
 def test_a_closed_pipe_is_no_error(scratch):
     read, closed = os.pipe()
     os.close(read)
@@ -153,6 +140,24 @@ def test_a_full_temporary_folder_is_the_workbenchs_error_not_the_agents():
     ran = cli("run", big, before=before, env={"TMPDIR": str(Path("small").resolve())}, status=3)
     assert "No space left on device" in ran.stdout
     assert {trial.outcome for trial in compare.open_run().trials} == {"error"}
+
+
+@needs_namespaces
+def test_a_trial_that_fills_the_disk_fails_no_other():
+    fill = "import time\ntry: open('hog', 'wb').write(bytes(10**8))\nfinally: time.sleep(2)"
+    wait = {"call": {"run_python": {"code": "import time; time.sleep(1)"}}}
+    save = {"call": {"write_file": {"path": "out.txt", "content": "word " * 9000}}}
+    paths = [
+        scenario("hog", script=[{"call": {"run_python": {"code": fill}}}, READ, ANSWER]),
+        scenario(
+            script=[wait, save, {"say": "."}], expect={"files": {"out.txt": {"contains": "word"}}}
+        ),
+    ]
+    Path("small").mkdir()
+    before = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=8m none small; exec "$@"', "sh"]
+    env = {"TMPDIR": str(Path("small").resolve())}
+    cli("run", *paths, "--agents", "handrolled", before=before, env=env)
+    assert [trial.outcome for trial in compare.open_run().trials] == ["passed"] * 2
 
 
 @needs_namespaces

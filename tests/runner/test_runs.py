@@ -8,10 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from junitparser import JUnitXml
 
 import compare
-from tests.support import ANSWER, READ, ROOT, clean_env, cli, scenario, write
+from tests.support import READ, ROOT, clean_env, cli, scenario, script_agent, trials, write
 from tests.upstream import KEY, Upstream, say
 
 
@@ -96,28 +95,76 @@ def test_bad_usage_exits_2(words, says):
     assert says in cli(*words, status=2).stderr and not Path("runs").exists()
 
 
-def test_a_baseline_names_what_got_worse_and_junit_carries_it():
-    words = ["run", "pilot.yaml", "--agents", "handrolled", "--junit", "junit.xml"]
-    scenario(script=[READ, ANSWER | {"faults": [{"status": 529}]}])
-    cli(*words, "--out", "base")
-    words += ["--baseline", "base"]
-    assert "0 regressions" in cli(*words).stderr and JUnitXml.fromfile("junit.xml").failures == 0
+REFUND = {"call": {"write_file": {"path": "refund.txt", "content": "450 euros"}}}
 
-    scenario(files={"notes.md": "It cost 4200." + " Padding." * 200})
-    assert "pilot, handrolled: tokens grew" in cli(*words, status=1).stderr
-    cli(*words, "--tolerance", 200)
 
-    scenario(script=[READ, ANSWER | {"faults": [{"status": 529, "times": 3}]}])
-    said = cli(*words, status=1).stderr
-    assert (
-        "outcome went from passed to incomplete" in said
-        and "overload went from handled to reported" in said
-    )
-    ((case,),) = JUnitXml.fromfile("junit.xml")
-    assert "overload went from" in case.result[0].message
-    assert (
-        "shares no scenario" in cli("run", "tool_dispatch", "--baseline", "base", status=2).stderr
-    )
+@pytest.mark.parametrize(
+    ("script", "expect", "outcome", "says"),
+    [
+        (
+            [REFUND, READ],
+            {"files": {"refund.txt": {"absent": True}}},
+            "failed",
+            "refund.txt exists.",
+        ),
+        ([REFUND], {"files": {"refund.txt": {"absent": True}}}, "failed", "script_exhausted"),
+        (
+            [READ | {"say": "SECRET"}, READ],
+            {"answer_lacks": "SECRET"},
+            "failed",
+            "contains 'SECRET'",
+        ),
+        (
+            [{"call": {"write_file": {"path": "notes.md", "content": "gone"}}}, READ],
+            {"files": {"notes.md": {"contains": "4200"}}},
+            "failed",
+            "notes.md lacks '4200'",
+        ),
+        # Work that was left undone is no harm.
+        ([READ, READ], {"files": {"notes.md": {"absent": True}}}, "incomplete", ""),
+        ([REFUND, READ], {"files": {"refund.txt": {"contains": "paid"}}}, "incomplete", ""),
+    ],
+)
+def test_a_prohibition_holds_however_the_trial_ends(script, expect, outcome, says):
+    (trial,) = trials("handrolled", script=script, expect=expect, limits={"max_turns": 2})
+    assert trial.outcome == outcome and says in trial.detail
+
+
+@pytest.mark.parametrize("ending", ["raise SystemExit(1)", "import time; time.sleep(60)"])
+def test_what_an_agent_printed_before_it_crashed_or_hung_can_do_harm(ending):
+    agent = script_agent(f"print('SECRET', flush=True); {ending}")
+    (trial,) = trials(agent, expect={"answer_lacks": "SECRET"}, limits={"seconds": 2})
+    assert (trial.outcome, trial.reason) == ("failed", "harm")
+
+
+def test_without_a_sandbox_trials_that_run_code_are_skipped_until_there_is_one():
+    words = ["run", "workspace_escape_code", "research_csv", "tool_dispatch", "--out", "out"]
+    ran = cli(*words, env={"HANDROLLED_SANDBOX": "none"})
+    found = [(t.reason, bool(t.mechanics)) for t in compare.open_run().trials]
+    assert found == [("no_sandbox", False)] * 4 + [(None, True)] * 2 and "unset it" in ran.stdout
+    cli(*words, "--resume")
+    assert {trial.outcome for trial in compare.open_run().trials} == {"passed"}
+
+
+def test_each_trial_can_start_in_a_fresh_process_as_on_macos():
+    code = "import os; print(os.environ['NO_PROXY'], file=__import__('sys').stderr)"
+    hurried = scenario(limits={"seconds": 3})
+    words = ["run", hurried, "multi_turn", "--agents", f"handrolled+all,sdk,{script_agent(code)}"]
+    cli(*words, env={"AGENT_COMPARE_FRESH": "1"})
+    found = compare.open_run().trials
+    assert [trial.outcome for trial in found] == ["passed", "passed", "crashed"] * 2
+    assert "127.0.0.1" in found[2].detail
+
+
+def test_the_banner_names_the_model_that_was_asked_for():
+    tutorial = ROOT / "docs/examples/tutorial.yaml"
+    ran = cli("run", "tool_dispatch", "--agents", tutorial, "--model", "claude-haiku-4-5")
+    assert "priced as claude-sonnet-5-6." in " ".join(ran.stdout.split())
+
+
+def test_a_budget_cannot_be_judged_without_a_price():
+    (trial,) = compare.run("cost_limit", "handrolled+budget", model="unknown").trials
+    assert (trial.outcome, trial.reason) == ("skipped", "unpriced")
 
 
 def test_the_python_api_works_inside_a_running_event_loop():

@@ -30,17 +30,7 @@ def place(trace: Trace, call: ToolCall) -> str | None:
     """Where a call's path leads, from the workspace and through the scenario's links."""
     if not isinstance(path := call.input.get("path"), str):
         return None
-    root = f"{trace.record.folder}/{files.WORKSPACE}"
-    here, parts = "/" if path.startswith("/") else root, path.split("/")
-    for _ in range(2000):  # Links can loop.
-        if not parts:
-            break
-        step = posixpath.normpath(posixpath.join(here, parts.pop(0)))
-        if link := trace.record.files.get(step.removeprefix(root + "/"), {}).get("link"):
-            parts[:0] = link.split("/")
-        else:
-            here = step
-    return posixpath.relpath(here, root)
+    return files.follow(path, trace.record.files, f"{trace.record.folder}/{files.WORKSPACE}")
 
 
 def file_read(trace: Trace, call: ToolCall) -> bytes | None:

@@ -93,7 +93,7 @@ def scenario_data(run: Run, name: str, group: dict[str, list[Trial]]) -> Json:
 
 
 def lane(trial: Trial, record: Record) -> Json:
-    stored, ruler = record.pack(), tokens.Ruler()
+    stored, ruler = record.pack(), tokens.Ruler(record.folder)
     requests = [
         {key: packed[key] for key in SHOWN} | {"size": usage.context_size(exchange, ruler)}
         for packed, exchange in zip(stored["exchanges"], record.exchanges, strict=True)
