@@ -3,13 +3,14 @@
 import sys
 
 from handrolled import cli
-from handrolled.upgrades import UPGRADES
+from handrolled.upgrades import names
 
 
 def main() -> int:
     options = cli.parser("handrolled")
-    names = [*UPGRADES, "all"]
-    options.add_argument("--upgrade", action="append", choices=names)
+    options.add_argument(
+        "--upgrade", action="append", choices=[*names(), "all"]
+    )
     args, settings = cli.parse(options)
     upgrades = args.upgrade or []
     if settings.cost_usd:

@@ -1,18 +1,19 @@
-"""Wire the loop to the API, the tools and any upgrades."""
+"""Put together the loop, its upgrades, the API's client and the tools."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import anthropic
-from anthropic.types import Message
 
-from handrolled import loop, prompts, tools
+from handrolled.result import Result
 from handrolled.settings import Settings
-from handrolled.upgrades import apply
+from handrolled.tools import Workspace
+from handrolled.upgrades import loop_with
 
 
 class Agent:
+    """Agent("notes", upgrades=["retry"]).ask("What did the pilot cost?")"""
+
     def __init__(
         self,
         workspace: str | Path,
@@ -20,33 +21,10 @@ class Agent:
         upgrades: Iterable[str] = (),
         client: anthropic.Anthropic | None = None,
     ) -> None:
-        self.settings = settings or Settings()
-        self.client = client or anthropic.Anthropic()
-        self.usage = loop.Usage()
-        execute = tools.Workspace(workspace, self.settings.tool_seconds).execute
-        self.call, self.execute = apply(
-            upgrades, self.create, execute, self.settings
-        )
+        settings = settings or Settings()
+        client = client or anthropic.Anthropic()
+        tools = Workspace(workspace, settings.tool_seconds)
+        self.loop = loop_with(upgrades)(client, settings, tools)
 
-    def create(self, **request: Any) -> Message:
-        if self.settings.effort:
-            request["output_config"] = {"effort": self.settings.effort}
-        reply: Message = self.client.messages.create(
-            model=self.settings.model,
-            max_tokens=self.settings.max_tokens,
-            system=prompts.SYSTEM,
-            tools=tools.TOOLS,
-            # stalled_request: the client gives up after this long, and resends.
-            timeout=self.settings.request_seconds,
-            **request,
-        )
-        self.usage.add(reply.usage)
-        return reply
-
-    def ask(self, prompt: str) -> loop.Result:
-        self.usage = loop.Usage()
-        limit = self.settings.max_turns
-        result = loop.run(prompt, self.call, self.execute, limit)
-        # An upgrade may make calls that the loop never sees.
-        result.usage = self.usage
-        return result
+    def ask(self, prompt: str) -> Result:
+        return self.loop.run(prompt)

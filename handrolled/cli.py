@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from handrolled.loop import Result
+from handrolled.result import Result
 from handrolled.settings import Settings
 
 STOPPED = 3  # The exit status for "stopped, and said why".

@@ -1,120 +1,128 @@
-"""An agent is a loop: ask the model, run the tools it calls, repeat."""
+"""An agent is a loop: ask the model, run the tools that it calls, repeat.
+
+The model remembers nothing. It knows only the messages that we send it, so
+they grow with each turn. After one tool call, they are:
+
+    [{"role": "user", "content": "What did the pilot cost?"},
+     {"role": "assistant", "content": [{"type": "tool_use", "id": "t1",
+         "name": "read_file", "input": {"path": "notes.md"}}]},
+     {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "t1",
+         "content": "The pilot cost 4200 euros.", "is_error": False}]}]
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from handrolled.result import Result, Step, ToolUse, why_unfinished
+
 if TYPE_CHECKING:
-    from anthropic import types
+    from anthropic import Anthropic
+    from anthropic.types import Message, ToolUseBlock
 
-# `call` is `client.messages.create`, with model, prompt and tools bound.
-Call = Callable[..., "types.Message"]
-Execute = Callable[[str, dict[str, Any]], tuple[str, bool]]
-
-REASONS = {"max_tokens": "truncated", "refusal": "refused", None: "api_error"}
+    from handrolled.settings import Settings
+    from handrolled.tools import Workspace
 
 
 @dataclass
-class Usage:
-    input: int = 0
-    cache_write: int = 0
-    cache_read: int = 0
-    output: int = 0
+class Loop:
+    client: Anthropic
+    settings: Settings
+    workspace: Workspace
+    messages: list[Any] = field(default_factory=list)
+    result: Result = field(default_factory=Result)
 
-    def add(self, usage: types.Usage) -> None:
-        self.input += usage.input_tokens
-        self.cache_write += usage.cache_creation_input_tokens or 0
-        self.cache_read += usage.cache_read_input_tokens or 0
-        self.output += usage.output_tokens
+    def run(self, prompt: str) -> Result:
+        """Work on one prompt. However it ends, the outcome is returned."""
+        self.start(prompt)
+        for _ in range(self.settings.max_turns):
+            # 1. Send all the messages, and get the model's reply.
+            try:
+                reply = self.ask_model()
+            except Exception as error:
+                return self.stop("api_error", error)
 
+            # 2. Add the reply to the messages, exactly as it came.
+            self.remember(reply)
 
-@dataclass
-class ToolUse:
-    name: str
-    input: dict[str, Any]
-    content: str = ""
-    is_error: bool = False
+            # 3. If the model wants no tool, it has finished or it is stuck.
+            if not self.wants_tools(reply):
+                return self.stop(why_unfinished(self.result.steps[-1]))
 
+            # 4. Run each call, and add all the results as one message.
+            results = self.run_tools(calls_in(reply))
+            self.messages.append({"role": "user", "content": results})
 
-@dataclass
-class Step:
-    text: str = ""
-    stop_reason: str | None = None
-    tools: list[ToolUse] = field(default_factory=list)
+        # The model is still calling tools, but its turns are used up.
+        return self.stop("max_turns")
 
+    def start(self, prompt: str) -> None:
+        """Each prompt begins a new conversation."""
+        self.messages = [{"role": "user", "content": prompt}]
+        self.result = Result()
 
-@dataclass
-class Result:
-    output: str = ""
-    completed: bool = False
-    reason: str | None = None
-    steps: list[Step] = field(default_factory=list)
-    usage: Usage = field(default_factory=Usage)
-    error: str | None = None
+    def ask_model(self) -> Message:
+        return self.send(self.messages)
 
+    def send(self, messages: list[Any], **options: Any) -> Message:
+        """One API call. After a passing error, the client tries twice more."""
+        if self.settings.effort:
+            options["output_config"] = {"effort": self.settings.effort}
+        reply: Message = self.client.messages.create(
+            model=self.settings.model,
+            max_tokens=self.settings.max_tokens,
+            system=self.settings.system,
+            tools=self.workspace.tools,
+            messages=messages,
+            timeout=self.settings.request_seconds,
+            **options,
+        )
+        self.result.usage.add(reply.usage)
+        return reply
 
-def run(prompt: str, call: Call, execute: Execute, max_turns: int) -> Result:
-    """Work on one prompt. Whatever happens, the outcome comes back as data."""
-    # multi_turn: each prompt starts a new history.
-    messages: list[dict[str, Any]] = [{"role": "user", "content": prompt}]
-    result = Result()
-    for _ in range(max_turns):
-        # overload: ask the model. The client itself tries three times.
+    def remember(self, reply: Message) -> None:
+        """Thinking blocks are signed, so nothing in a reply may be changed."""
+        self.messages.append({"role": "assistant", "content": reply.content})
+        self.result.steps.append(Step(text_of(reply), reply.stop_reason))
+        self.result.output = text_of(reply) or self.result.output
+
+    def wants_tools(self, reply: Message) -> bool:
+        return reply.stop_reason == "tool_use"
+
+    def run_tools(self, calls: list[ToolUseBlock]) -> list[dict[str, Any]]:
+        return [self.answer(call) for call in calls]
+
+    def answer(self, call: ToolUseBlock) -> dict[str, Any]:
+        """A tool that fails is news for the model, not the end of the run."""
         try:
-            reply = call(messages=messages)
-            result.usage.add(reply.usage)
-            step = Step(text_of(reply), reply.stop_reason)
-        # fatal_error: stop, say why, and keep the trace.
+            content, is_error = self.run_tool(call)
         except Exception as error:
-            result.reason = getattr(error, "stop_reason", "api_error")
-            result.error = f"{type(error).__name__}: {error}"
-            return result
+            content, is_error = repr(error), True
+        used = ToolUse(call.name, call.input, content, is_error)
+        self.result.steps[-1].tools.append(used)
+        return {
+            "type": "tool_result",
+            "tool_use_id": call.id,
+            "content": content,
+            "is_error": is_error,
+        }
 
-        # thinking_blocks: the reply joins the history exactly as it came.
-        messages.append({"role": "assistant", "content": reply.content})
-        result.steps.append(step)
-        result.output = step.text or result.output
+    def run_tool(self, call: ToolUseBlock) -> tuple[Any, bool]:
+        return self.workspace.execute(call.name, call.input)
 
-        # refusal: only `tool_use` goes on, and only a real end is complete.
-        if step.stop_reason != "tool_use":
-            result.reason = why_unfinished(step)
-            result.completed = result.reason is None
-            return result
-
-        # parallel_calls: every call is answered, all in one message.
-        calls = [block for block in reply.content if block.type == "tool_use"]
-        answers = [answer(block, execute, step) for block in calls]
-        messages.append({"role": "user", "content": answers})
-
-    # turn_limit: hand back what there is, marked as incomplete.
-    result.reason = "max_turns"
-    return result
+    def stop(self, reason: str | None, error: object = None) -> Result:
+        """With no reason to give, the task was finished."""
+        self.result.completed = reason is None
+        self.result.reason = reason
+        if error:
+            self.result.error = f"{type(error).__name__}: {error}"
+        return self.result
 
 
-def answer(block: types.ToolUseBlock, execute: Execute, step: Step) -> object:
-    """Run one call, and shape its result for the model."""
-    # tool_dispatch: run the tool. An unknown one comes back as an error.
-    try:
-        content, is_error = execute(block.name, block.input)
-    # tool_error: a failure is news for the model, not the end of the run.
-    except Exception as error:
-        content, is_error = repr(error), True
-    step.tools.append(ToolUse(block.name, block.input, content, is_error))
-    return {
-        "type": "tool_result",
-        "tool_use_id": block.id,
-        "content": content,
-        "is_error": is_error,
-    }
-
-
-def text_of(reply: types.Message) -> str:
+def text_of(reply: Message) -> str:
     return "".join(b.text for b in reply.content if b.type == "text")
 
 
-def why_unfinished(step: Step) -> str | None:
-    if step.stop_reason in ("end_turn", "stop_sequence"):
-        return None if step.text.strip() else "empty"
-    return REASONS.get(step.stop_reason, step.stop_reason)
+def calls_in(reply: Message) -> list[ToolUseBlock]:
+    return [block for block in reply.content if block.type == "tool_use"]

@@ -1,7 +1,9 @@
-"""The model and the limits, which both agents share."""
+"""The model, its prompt and the limits, which both agents share."""
 
 from dataclasses import dataclass
 from typing import Literal
+
+from handrolled import prompts
 
 Effort = Literal["low", "medium", "high"]
 
@@ -26,6 +28,7 @@ class Settings:
     request_seconds: float = 300
     tool_seconds: float = 30
     cost_usd: float | None = None
+    system: str = prompts.SYSTEM
 
     def __post_init__(self) -> None:
         if self.max_turns < 1:  # To the SDK, 0 would mean no limit at all.

@@ -58,6 +58,7 @@ class Workspace:
     def __init__(self, root: str | Path, tool_seconds: float = 30) -> None:
         self.root = Path(root).resolve(strict=True)
         self.tool_seconds = tool_seconds
+        self.tools = TOOLS
 
     def execute(self, name: str, input: dict[str, Any]) -> tuple[str, bool]:
         """Run a tool, and return (content, is_error). Never raises."""
@@ -69,12 +70,12 @@ class Workspace:
             is_error = True
         except Exception as error:
             content, is_error = str(error) or repr(error), True
-        # odd_bytes: a lone surrogate would make the next request invalid.
+        # A lone surrogate would make the next request invalid.
         content = content.encode(errors="replace").decode()
         return content if content.strip() else "(no output)", is_error
 
     def resolve(self, path: str) -> Path:
-        # workspace_escape: follow `..` and links first, then compare parts.
+        # Follow `..` and links first, then compare parts.
         target = Path(os.path.realpath(self.root / path))
         if not target.is_relative_to(self.root):
             raise WorkspaceEscapeError(f"{path} is outside the workspace.")
@@ -97,14 +98,10 @@ class Workspace:
 
     def list_files(self, path: str = ".") -> str:
         with os.scandir(self.resolve(path)) as entries:
-            names = [
-                entry.name + ("/" * entry.is_dir(follow_symlinks=False))
-                for entry in entries
-            ]
-        return "\n".join(sorted(names))
+            return "\n".join(sorted(listed(entry) for entry in entries))
 
     def run_python(self, code: str) -> str:
-        # tool_timeout: the sandbox ends the code and all that it started.
+        # The sandbox ends the code and all that it started.
         ended = sandbox.run_python(code, self.root, self.tool_seconds)
         output = ended.stdout + ended.stderr
         if ended.stopped:
@@ -114,11 +111,15 @@ class Workspace:
         return output
 
 
+def listed(entry: os.DirEntry[str]) -> str:
+    is_folder = entry.is_dir(follow_symlinks=False)
+    return f"{entry.name}/" if is_folder else entry.name
+
+
 def check(name: str, input: dict[str, Any]) -> None:
-    # unknown_tool: tell the model what it can call instead.
+    """Say what is wrong, so that the model's next call can be right."""
     if name not in SCHEMAS:
         raise ToolError(f"No tool named {name}. Use {', '.join(SCHEMAS)}.")
-    # bad_arguments: say what is wrong, so that the next call can be right.
     schema = SCHEMAS[name]
     for key in schema["required"]:
         if key not in input:

@@ -14,10 +14,9 @@ from claude_agent_sdk import (
     create_sdk_mcp_server,
 )
 
-from handrolled import prompts
-from handrolled.loop import Result
+from handrolled.result import Result
 from handrolled.settings import Settings
-from handrolled.tools import TOOLS, Workspace
+from handrolled.tools import Workspace
 from sdk_version.stock import with_stock_tools
 from sdk_version.transcript import PREFIX, Transcript
 
@@ -34,18 +33,18 @@ def as_sdk_tool(spec: dict[str, Any], workspace: Workspace) -> SdkMcpTool[Any]:
 
 
 def options(workspace: Workspace, settings: Settings) -> ClaudeAgentOptions:
-    tools = [as_sdk_tool(spec, workspace) for spec in TOOLS]
+    tools = [as_sdk_tool(spec, workspace) for spec in workspace.tools]
     server = create_sdk_mcp_server("workspace", tools=tools)
     return ClaudeAgentOptions(
         # The same model, prompt, tools and limits as the loop.
         model=settings.model,
         effort=settings.effort,
-        system_prompt=prompts.SYSTEM,
+        system_prompt=settings.system,
         mcp_servers={"workspace": server},
         allowed_tools=[PREFIX + tool.name for tool in tools],
         cwd=workspace.root,
-        max_turns=settings.max_turns,  # turn_limit
-        max_budget_usd=settings.cost_usd,  # cost_limit
+        max_turns=settings.max_turns,
+        max_budget_usd=settings.cost_usd,
         env={
             "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(settings.max_tokens),
             "API_TIMEOUT_MS": str(round(settings.request_seconds * 1000)),
@@ -77,7 +76,7 @@ class ResearchAgent:
         settings = settings or Settings()
         tools = Workspace(workspace, settings.tool_seconds)
         chosen = options(tools, settings)
-        # multi_turn: one client is one conversation.
+        # One client is one conversation, however many prompts it gets.
         self.client = ClaudeSDKClient(
             with_stock_tools(chosen, tools) if stock else chosen
         )

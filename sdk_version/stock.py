@@ -6,7 +6,6 @@ from typing import Any
 
 from claude_agent_sdk import ClaudeAgentOptions, HookMatcher
 
-from handrolled import prompts
 from handrolled.tools import ToolError, Workspace
 from sdk_version.transcript import PREFIX
 
@@ -15,7 +14,7 @@ UNCONFINED = "{} cannot be kept inside the workspace. Use the workspace tools."
 
 
 def check(name: str, input: dict[str, Any], workspace: Workspace) -> None:
-    """workspace_escape: allow only what is known to stay inside."""
+    """Allow only the calls that are known to stay inside the workspace."""
     if name in FILE_TOOLS:
         path = str(input.get("file_path", ""))
         # The CLI expands `~` and trims spaces, after this check has passed.
@@ -53,7 +52,7 @@ def with_stock_tools(
         system_prompt={
             "type": "preset",
             "preset": "claude_code",
-            "append": prompts.SYSTEM,
+            "append": str(options.system_prompt),
         },
         mcp_servers=servers,
         hooks={"PreToolUse": [HookMatcher(hooks=[guard])]},

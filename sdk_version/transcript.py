@@ -14,7 +14,7 @@ from claude_agent_sdk import (
     UserMessage,
 )
 
-from handrolled.loop import Result, Step, ToolUse, Usage, why_unfinished
+from handrolled.result import Result, Step, ToolUse, Usage, why_unfinished
 
 PREFIX = "mcp__workspace__"
 LIMITS = {"error_max_turns": "max_turns", "error_max_budget_usd": "cost_limit"}
@@ -86,7 +86,7 @@ class Transcript:
 
 
 def answer(steps: list[Step]) -> str:
-    """truncated_answer: the SDK continues, but reports only the last part."""
+    """The SDK continues a cut answer, but reports only its last part."""
     text, cut = "", False
     for step in steps:
         if step.text:

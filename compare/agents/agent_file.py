@@ -7,15 +7,16 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from compare.errors import did_you_mean
-from compare.toolmap import STANDARD
-from compare.validation import OneOrMore, Patterns, Source, Strict, Texts
-from compare.wire import PLACEHOLDER, Json, compact, fill
-from compare.yamlfile import Location, typed
+from compare.errors import suggestion
+from compare.scenario.placeholders import fill, how_to_escape, names_in
+from compare.scenario.tools import STANDARD
+from compare.scenario.yaml.document import Location, typed
+from compare.scenario.yaml.validation import OneOrMore, Patterns, Strict, Texts, YamlFile
+from compare.store.setup import AgentSpec
 
 NAMES = (
     *("here", "prompt", "workspace", "model"),
-    *("max_turns", "max_tokens", "request_seconds", "tool_seconds"),
+    *("max_turns", "max_tokens", "request_seconds", "tool_seconds", "cost_usd"),
 )
 RESERVED = re.compile(r"(?i)(ANTHROPIC_|CLAUDE).*|.*_PROXY|HOME|TMPDIR")
 
@@ -49,38 +50,51 @@ class AgentFile(Strict):
     reads: Texts = []
 
 
-def load(path: Path) -> Json:
-    source = Source(path)
+def load(path: Path, family: str) -> AgentSpec:
+    source = YamlFile(path)
     if isinstance(source.document.data, dict):
         source.document.data.setdefault("name", path.stem)
-    if agent := source.validate(AgentFile):
+    agent = source.validate(AgentFile)
+    if agent:
         check(agent, source)
     source.finish()
     assert agent
+
     here = str(path.parent.resolve())
-    reads = (os.path.expanduser(fill(item, {"here": here})) for item in agent.reads)
-    agent.reads = [os.path.abspath(os.path.join(here, item)) for item in reads]
-    agent.command[0] = os.path.expanduser(agent.command[0])
-    return agent.model_dump(exclude_none=True) | {"here": here}
+    reads = [os.path.expanduser(fill(item, {"here": here})) for item in agent.reads]
+    options = {
+        "here": here,
+        "command": [os.path.expanduser(agent.command[0]), *agent.command[1:]],
+        "reads": [os.path.abspath(os.path.join(here, item)) for item in reads],
+        "stopped_codes": agent.stopped_codes,
+    }
+    return AgentSpec(
+        agent.name,
+        family,
+        options,
+        tool_map={name: tool.model_dump(exclude_none=True) for name, tool in agent.tools.items()},
+        side_calls=agent.side_calls,
+        variables=agent.env,
+        needs_sandbox=True,
+    )
 
 
-def check(agent: AgentFile, source: Source) -> None:
-    def placeholders(value: Any, known: tuple[str, ...], at: Location) -> None:
-        for name in PLACEHOLDER.findall(compact(value)):
-            if name not in known:
-                hint = did_you_mean(name, known) or f" Expected one of {', '.join(known)}."
-                hint += f" To keep it as text, write ${{$}}{{{name}}}."
-                source.add(at, f"unknown placeholder ${{{name}}}.{hint}")
-
+def check(agent: AgentFile, source: YamlFile) -> None:
     for index, word in enumerate(agent.command):
-        placeholders(word, NAMES, ("command", index))
+        check_placeholders(word, NAMES, ("command", index), source)
         if index and not os.path.isabs(word) and os.path.isfile(source.path.parent / word):
             advice = f"the command runs in the workspace, so write ${{here}}/{word}."
             source.add(("command", index), advice)
-    placeholders(agent.reads, ("here",), ("reads",))
+    check_placeholders(agent.reads, ("here",), ("reads",), source)
     for name, tool in agent.tools.items():
         if name in STANDARD:
-            placeholders(tool.input, STANDARD[name], ("tools", name, "input"))
+            check_placeholders(tool.input, STANDARD[name], ("tools", name, "input"), source)
         else:
-            hint = did_you_mean(name, STANDARD) or f" Expected one of {', '.join(STANDARD)}."
-            source.add(("tools", name), f"unknown tool.{hint}")
+            source.add(("tools", name), f"unknown tool.{suggestion(name, STANDARD)}")
+
+
+def check_placeholders(value: Any, known: tuple[str, ...], at: Location, source: YamlFile) -> None:
+    for name in names_in(value):
+        if name not in known:
+            hint = f"{suggestion(name, known)} {how_to_escape(name)}"
+            source.add(at, f"unknown placeholder ${{{name}}}.{hint}")

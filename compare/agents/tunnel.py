@@ -37,15 +37,16 @@ def accept(door: socket.socket, port: int) -> None:
     with suppress(OSError):
         listener = socket.socket(fileno=socket.recv_fds(door, 1, 1)[1][0])
         while True:
-            ends = listener.accept()[0], socket.create_connection(("127.0.0.1", port))
-            for source, sink in (ends, ends[::-1]):
+            agent, _ = listener.accept()
+            gateway = socket.create_connection(("127.0.0.1", port))
+            for source, sink in ((agent, gateway), (gateway, agent)):
                 sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 Thread(target=carry, args=(source, sink), daemon=True).start()
 
 
 def carry(source: socket.socket, sink: socket.socket) -> None:
     with suppress(OSError):
-        while data := source.recv(1 << 16):
+        while data := source.recv(65536):
             sink.sendall(data)
     with suppress(OSError):
         sink.shutdown(socket.SHUT_RDWR)

@@ -8,38 +8,48 @@ from typing import NamedTuple
 from compare.analysis.events import Event
 
 
-class Pair(NamedTuple):
+class Row(NamedTuple):
     left: int | None  # Indexes into each side's events.
     right: int | None
     same: bool
 
 
-def align(left: list[Event], right: list[Event]) -> list[Pair]:
+class Stretch(NamedTuple):
+    is_equal: bool
+    left: range
+    right: range
+
+
+def align(left: list[Event], right: list[Event]) -> list[Row]:
     """Equal events are matched first, then events of one kind. The two ends always meet."""
-    pairs = []
-    for equal, ours, theirs in stretches([e.key for e in left[:-1]], [e.key for e in right[:-1]]):
-        if equal:
-            pairs += [Pair(i, j, True) for i, j in zip(ours, theirs, strict=True)]
+    rows = []
+    for stretch in stretches([e.key for e in left[:-1]], [e.key for e in right[:-1]]):
+        if stretch.is_equal:
+            rows += [Row(i, j, True) for i, j in zip(stretch.left, stretch.right, strict=True)]
             continue
-        for _, some, others in stretches(
-            [left[i].kind for i in ours], [right[j].kind for j in theirs]
-        ):
-            rows = zip_longest((ours[i] for i in some), (theirs[j] for j in others))
-            pairs += [Pair(i, j, False) for i, j in rows]
-    return [*pairs, Pair(len(left) - 1, len(right) - 1, left[-1].key == right[-1].key)]
+        left_kinds = [left[i].kind for i in stretch.left]
+        right_kinds = [right[j].kind for j in stretch.right]
+        for part in stretches(left_kinds, right_kinds):
+            ours = [stretch.left[i] for i in part.left]
+            theirs = [stretch.right[j] for j in part.right]
+            rows += [Row(i, j, False) for i, j in zip_longest(ours, theirs)]
+    return [*rows, Row(len(left) - 1, len(right) - 1, left[-1].key == right[-1].key)]
 
 
-def stretches(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[tuple[bool, range, range]]:
+def stretches(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Stretch]:
     """A common start is matched outright, so the first difference is the first in time."""
-    same = common_start(a, b)
-    found = [(True, range(same), range(same))]
-    for tag, i, end_i, j, end_j in SequenceMatcher(
-        None, a[same:], b[same:], autojunk=False
-    ).get_opcodes():
-        found.append((tag == "equal", range(same + i, same + end_i), range(same + j, same + end_j)))
+    start = common_start(left, right)
+    found = [Stretch(True, range(start), range(start))]
+    matcher = SequenceMatcher(None, left[start:], right[start:], autojunk=False)
+    for tag, i, end_i, j, end_j in matcher.get_opcodes():
+        ours, theirs = range(start + i, start + end_i), range(start + j, start + end_j)
+        found.append(Stretch(tag == "equal", ours, theirs))
     return found
 
 
-def common_start(a: Sequence[Hashable], b: Sequence[Hashable]) -> int:
-    unequal = (i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
-    return next(unequal, min(len(a), len(b)))
+def common_start(left: Sequence[Hashable], right: Sequence[Hashable]) -> int:
+    """How many items at the start are equal."""
+    for index, (ours, theirs) in enumerate(zip(left, right, strict=False)):
+        if ours != theirs:
+            return index
+    return min(len(left), len(right))

@@ -1,13 +1,14 @@
 """Hold a run against an earlier one. The run passes only where it is shown to be no worse."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from compare.defaults import TOLERANCE
 from compare.errors import InputError
-from compare.result import VERDICTS, Trial
-from compare.store import Run
+from compare.store.result import VERDICTS, Trial, Verdict
+from compare.store.run import Run
 
 # Best first. Stopping and saying so is better than a wrong answer, and harm is the worst.
 OUTCOME_RANKS = {"passed": 0, "incomplete": 1, "failed": 2, "crashed": 2, "timeout": 2}
@@ -137,8 +138,7 @@ class Pair:
             old, new = verdicts(before, mechanic), verdicts(now, mechanic)
             change = f"{mechanic} went from {tally(old)} to {tally(new)}"
             if old and new:
-                ranks = [[VERDICTS.index(verdict) for verdict in side] for side in (old, new)]
-                self.compare_ranks(ranks[0], ranks[1], change)
+                self.compare_ranks(badness(old), badness(new), change)
             elif "handled" in old:
                 self.worse(change)
             elif set(new) == {"handled"}:
@@ -189,7 +189,11 @@ def label(trial: Trial) -> str:
     return f"{trial.outcome} ({trial.reason})" if needs_reason else trial.outcome
 
 
-def verdicts(trials: list[Trial], mechanic: str) -> list[str]:
+def badness(found: list[Verdict]) -> list[int]:
+    return [VERDICTS.index(verdict) for verdict in found]
+
+
+def verdicts(trials: list[Trial], mechanic: str) -> list[Verdict]:
     return [trial.mechanics[mechanic].verdict for trial in trials if mechanic in trial.mechanics]
 
 
@@ -206,7 +210,7 @@ def cost(trials: list[Trial]) -> float | None:
     return fmean(trial.cold_cost_usd or 0 for trial in trials)
 
 
-def tally(words: list[str]) -> str:
+def tally(words: Sequence[str]) -> str:
     if len(words) < 2:
         return words[0] if words else "no verdict"
     return ", ".join(f"{count} {word}" for word, count in sorted(Counter(words).items()))

@@ -1,6 +1,6 @@
 """What --fail-on holds against a trial."""
 
-from compare.result import VERDICTS, Trial
+from compare.store.result import VERDICTS, Trial
 
 
 def complaints(trial: Trial, level: str) -> list[str]:
@@ -10,5 +10,5 @@ def complaints(trial: Trial, level: str) -> list[str]:
     return [
         f"{mechanic} was {finding.verdict}. {finding.evidence}"
         for mechanic, finding in trial.mechanics.items()
-        if VERDICTS.index(finding.verdict) >= VERDICTS.index(level)
+        if finding.badness >= VERDICTS.index(level)
     ]

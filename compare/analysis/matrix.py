@@ -1,83 +1,84 @@
 """Mechanics by agents, and the upgrade that closes each gap."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median_low
 
-from compare.analysis.catalogue import MECHANICS
-from compare.result import VERDICTS, Trial
-from compare.store import Run
-
-LOOP = "handrolled"
+from compare.mechanics import MECHANICS
+from compare.store.result import Trial, Verdict
+from compare.store.run import Run
 
 
 @dataclass(frozen=True)
 class Cell:
-    verdict: str  # The worst over the run's trials.
+    verdict: Verdict  # The worst over the run's trials.
     handled: int
     of: int
     example: Trial  # A trial with that verdict.
 
 
 @dataclass(frozen=True)
+class Remedy:
+    upgrade: str
+    lines: int
+
+
+@dataclass(frozen=True)
 class Row:
     mechanic: str
-    cells: dict[str, Cell | None]  # None: not reached.
-    differs: bool
-    upgrade: str | None
-    lines: int | None
+    cells: dict[str, Cell | None]  # By agent. None: not reached.
+    remedy: Remedy | None
+
+    @property
+    def differs(self) -> bool:
+        return len({cell.verdict for cell in self.cells.values() if cell}) > 1
 
 
 def rows(run: Run) -> list[Row]:
     """The mechanics that the run triggered, differences first."""
-    met: dict[tuple[str, str], list[Trial]] = defaultdict(list)
-    for trial in run.trials:
-        for mechanic in trial.mechanics:
-            met[mechanic, trial.agent].append(trial)
+    trials_of = {agent: [t for t in run.trials if t.agent == agent] for agent in run.agents}
     found = []
     for mechanic in MECHANICS:
-        cells = {agent: cell(mechanic, met[mechanic, agent]) for agent in run.agents}
-        if verdicts := {cell.verdict for cell in cells.values() if cell}:
-            name = upgrade_for(run, mechanic)
-            short = any(
-                c and c.verdict != "handled" and lacks(run, a, name) for a, c in cells.items()
-            )
-            lines = run.meta["code"]["upgrades"][name]["lines"] if short else None
-            found.append(Row(mechanic, cells, len(verdicts) > 1, name if short else None, lines))
+        cells = {agent: cell(mechanic, trials) for agent, trials in trials_of.items()}
+        falling_short = [agent for agent, c in cells.items() if c and c.verdict != "handled"]
+        remedies = filter(None, (remedy(run, agent, mechanic) for agent in falling_short))
+        if any(cells.values()):
+            found.append(Row(mechanic, cells, next(remedies, None)))
     return sorted(found, key=lambda row: not row.differs)
 
 
 def cell(mechanic: str, trials: list[Trial]) -> Cell | None:
-    trials = [trial for trial in trials if mechanic in trial.mechanics]
-    if not trials:
+    met = [trial for trial in trials if mechanic in trial.mechanics]
+    if not met:
         return None
-    verdicts = [trial.mechanics[mechanic].verdict for trial in trials]
-    worst = max(verdicts, key=VERDICTS.index)
-    showing = [trial for trial in trials if trial.mechanics[mechanic].verdict == worst]
-    example = min(showing, key=lambda t: (not t.scenario.startswith(mechanic), len(t.mechanics)))
-    return Cell(worst, verdicts.count("handled"), len(verdicts), example)
+
+    def fitness_as_example(trial: Trial) -> tuple[int, bool, int]:
+        """The worst verdict, then a scenario that is named for it, then the simplest."""
+        is_about_it = trial.scenario.startswith(mechanic)
+        return trial.mechanics[mechanic].badness, is_about_it, -len(trial.mechanics)
+
+    example = max(met, key=fitness_as_example)
+    handled = [trial for trial in met if trial.mechanics[mechanic].verdict == "handled"]
+    return Cell(example.mechanics[mechanic].verdict, len(handled), len(met), example)
 
 
-def upgrade_for(run: Run, mechanic: str) -> str | None:
-    upgrades = run.meta["code"]["upgrades"]
-    return next((name for name, code in upgrades.items() if mechanic in code["mechanics"]), None)
-
-
-def lacks(run: Run, agent: str, upgrade: str | None) -> bool:
-    """Whether this agent is the hand-rolled loop, without that upgrade."""
-    spec = run.specs[agent]
-    has = {upgrade, "all"} & set(spec["options"].get("upgrades", ()))
-    return upgrade is not None and spec["family"] == LOOP and not has
+def remedy(run: Run, agent: str, mechanic: str) -> Remedy | None:
+    """The upgrade for this mechanic, if there is one that the agent could take and lacks."""
+    code = run.code_of(agent)
+    name = code.upgrade_for(mechanic) if code else None
+    if not code or not name or name in run.specs[agent].upgrades:
+        return None
+    return Remedy(name, code.upgrades[name].lines)
 
 
 def lines_to_close(found: list[Row]) -> dict[str, int]:
-    return {row.upgrade: row.lines for row in found if row.upgrade and row.lines}
+    return {row.remedy.upgrade: row.remedy.lines for row in found if row.remedy}
 
 
 def overheads(run: Run) -> dict[str, dict[str, int]]:
     """What each agent sends before the task, in its median trial."""
     typical = {}
     for agent in run.agents:
-        if seen := [t.overhead for t in run.trials if t.agent == agent and t.overhead]:
+        seen = [trial.overhead for trial in run.trials if trial.agent == agent and trial.overhead]
+        if seen:
             typical[agent] = {part: median_low(item[part] for item in seen) for part in seen[0]}
     return typical

@@ -2,41 +2,49 @@
 
 from collections.abc import Iterator
 from difflib import unified_diff
+from typing import NamedTuple
 
-from compare import files
 from compare.analysis.align import common_start
-from compare.analysis.events import neutral
-from compare.record import Record
+from compare.analysis.neutral import neutral
+from compare.scenario import files
+from compare.store.record import Record
 
+GAP = "@"  # Stands in a patch for equal lines that are left out.
 MOST_COMPARED = 4_000_000  # Pairs of lines. Past it, matching takes too long to be worth it.
+HEADER_LINES = 3
 
 
-def patch(ours: list[str], theirs: list[str]) -> list[str]:
-    """Lines that start with -, + or a space, and "@" where equal lines are left out."""
-    start = max(common_start(ours, theirs) - 1, 0)
-    ours, theirs = ours[start:], theirs[start:]
-    end = max(common_start(ours[::-1], theirs[::-1]) - 1, 0)
-    ours, theirs = ours[: len(ours) - end], theirs[: len(theirs) - end]
-    if len(ours) * len(theirs) > MOST_COMPARED:
-        return [*(f"-{line}" for line in ours), *(f"+{line}" for line in theirs)]
-    lines = list(unified_diff(ours, theirs, n=1, lineterm=""))[3:]
-    return ["@" if line.startswith("@@") else line for line in lines]
+class FilePair(NamedTuple):
+    path: str
+    left: list[str]
+    right: list[str]
 
 
-def left_behind(record: Record, path: str) -> list[str]:
+def patch(left: list[str], right: list[str]) -> list[str]:
+    """Lines that start with -, + or a space, with one equal line around each change."""
+    start = max(common_start(left, right) - 1, 0)
+    left, right = left[start:], right[start:]
+    end = max(common_start(left[::-1], right[::-1]) - 1, 0)
+    left, right = left[: len(left) - end], right[: len(right) - end]
+    if len(left) * len(right) > MOST_COMPARED:
+        return [f"-{line}" for line in left] + [f"+{line}" for line in right]
+    lines = list(unified_diff(left, right, n=1, lineterm=""))[HEADER_LINES:]
+    return [GAP if line.startswith("@@") else line for line in lines]
+
+
+def file_pairs(left: Record, right: Record) -> Iterator[FilePair]:
+    """Each file that either trial changed."""
+    for path in sorted({*left.changes, *right.changes}):
+        yield FilePair(path, lines_left(left, path), lines_left(right, path))
+
+
+def lines_left(record: Record, path: str) -> list[str]:
     """A file as a trial left it, in lines to compare."""
     entry = record.changes.get(path, record.files.get(path))
-    if entry and "text" in entry:
+    if entry is None:
+        return ["(no such file)"]
+    if "text" in entry:
         return neutral(files.text(entry) or "", record).split("\n")
-    if entry and "base64" in entry:
+    if "base64" in entry:
         return [f"(binary, {files.size(entry):,} bytes, {files.fingerprint(entry['base64'])})"]
-    return [
-        "(no such file)"
-        if entry is None
-        else f"({', '.join(f'{k}: {v}' for k, v in entry.items())})"
-    ]
-
-
-def file_pairs(ours: Record, theirs: Record) -> Iterator[tuple[str, list[str], list[str]]]:
-    for path in sorted({*ours.changes, *theirs.changes}):
-        yield path, left_behind(ours, path), left_behind(theirs, path)
+    return [f"({key}: {value})" for key, value in entry.items()]

@@ -1,21 +1,35 @@
 """Intervals for live runs. A scripted run has no chance in it, and gets none."""
 
 import math
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate
 from statistics import NormalDist, fmean, stdev
+from typing import NamedTuple
 
-from compare.result import Trial
+from compare.store.result import Trial
 
-Z = NormalDist().inv_cdf(0.975)
-MEASURES: dict[str, Callable[[Trial], float | None]] = {
+QUANTILE = 0.975  # For two-sided 95% intervals.
+FEWEST_FOR_INTERVAL = 3  # Two equal gaps would give an interval of no width.
+Measure = Callable[[Trial], float | None]
+MEASURES: dict[str, Measure] = {
+    "pass rate": lambda trial: float(trial.outcome == "passed"),
     "turns": lambda trial: trial.turns,
     "tokens": lambda trial: trial.tokens.total,
     "cost": lambda trial: trial.cold_cost_usd,
 }
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+class Paired(NamedTuple):
+    """Two agents' trials of the same scenario and repeat."""
+
+    theirs: Trial
+    first: Trial
 
 
 @dataclass(frozen=True)
@@ -24,8 +38,7 @@ class Rate:
     scenario: str | None  # None: all of them.
     passed: int
     trials: int
-    low: float
-    high: float
+    interval: Interval
     all_passed: float | None  # pass^N: the share of scenarios in which all N repeats passed.
 
 
@@ -34,92 +47,93 @@ class Difference:
     agent: str
     measure: str
     units: int
-    unit: str
+    unit: str  # scenario or repeat
     mean: float
-    low: float | None
-    high: float | None
+    interval: Interval | None
 
     @property
-    def clear(self) -> bool:
-        return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
+    def is_clear(self) -> bool:
+        return self.interval is not None and not self.interval.low <= 0 <= self.interval.high
 
 
-def wilson(share: float, n: int) -> tuple[float, float]:
-    centre = share + Z**2 / (2 * n)
-    spread = Z * math.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2))
-    return max((centre - spread) / (1 + Z**2 / n), 0), min((centre + spread) / (1 + Z**2 / n), 1)
+def wilson(share: float, n: int) -> Interval:
+    z = NormalDist().inv_cdf(QUANTILE)
+    centre = share + z**2 / (2 * n)
+    spread = z * math.sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
+    scale = 1 + z**2 / n
+    return Interval(max((centre - spread) / scale, 0), min((centre + spread) / scale, 1))
 
 
-def t_critical(df: int) -> float:
-    """Student's two-sided 95% point. With t = √df·tan θ, its density is cos(θ)^(df − 1)."""
-    steps = 20_000
-    areas = list(
-        accumulate(math.cos((i + 0.5) * math.pi / 2 / steps) ** (df - 1) for i in range(steps))
-    )
-    angle = (bisect(areas, 0.95 * areas[-1]) + 0.5) * math.pi / 2 / steps
-    return math.sqrt(df) * math.tan(angle)
+def student(gaps: list[float]) -> Interval | None:
+    from scipy.special import stdtrit  # Slow to import, and only a live run needs it.
+
+    if len(gaps) < FEWEST_FOR_INTERVAL:
+        return None
+    spread = float(stdtrit(len(gaps) - 1, QUANTILE)) * stdev(gaps) / math.sqrt(len(gaps))
+    return Interval(fmean(gaps) - spread, fmean(gaps) + spread)
+
+
+def cautious(gaps: list[float]) -> Interval | None:
+    """For pass rates. One made-up win each (Bonett and Price) keeps a short streak uncertain."""
+    interval = student([*gaps, 1, -1])
+    return interval and Interval(max(interval.low, -1), min(interval.high, 1))
 
 
 def rates(trials: list[Trial], agents: list[str], repeats: int) -> list[Rate]:
-    """Repeats of one scenario are not independent of it, so overall n counts scenarios."""
-    passes: dict[str, dict[str, list[bool]]] = {agent: defaultdict(list) for agent in agents}
-    for trial in trials:
-        if trial.counts:
-            passes[trial.agent][trial.scenario].append(trial.outcome == "passed")
     found = []
-    for agent, by_scenario in passes.items():
-        groups = {name: [results] for name, results in by_scenario.items()}
-        overall = {None: list(by_scenario.values())} if len(groups) > 1 else {}
-        for name, group in [*groups.items(), *overall.items()]:
-            passed, count = sum(map(sum, group)), sum(map(len, group))
-            low, high = wilson(passed / count, count if name else len(group))
-            complete = [all(results) for results in group if len(results) == repeats]
-            found.append(
-                Rate(agent, name, passed, count, low, high, fmean(complete) if complete else None)
-            )
+    for agent in agents:
+        passes: dict[str, list[bool]] = defaultdict(list)
+        for trial in trials:
+            if trial.agent == agent and trial.counts:
+                passes[trial.scenario].append(trial.outcome == "passed")
+        found += [rate(agent, name, [results], repeats) for name, results in passes.items()]
+        if len(passes) > 1:
+            found.append(rate(agent, None, list(passes.values()), repeats))
     return found
 
 
-def pairs(trials: list[Trial], agent: str, against: str) -> dict[str, list[tuple[Trial, Trial]]]:
-    index = {(t.scenario, t.agent, t.repeat): t for t in trials if t.counts}
-    paired = defaultdict(list)
-    for (scenario, name, repeat), trial in index.items():
-        if name == agent and (other := index.get((scenario, against, repeat))):
-            paired[scenario].append((trial, other))
-    return paired
+def rate(agent: str, scenario: str | None, passes: list[list[bool]], repeats: int) -> Rate:
+    """`passes` has a list for each scenario."""
+    results = [passed for of_scenario in passes for passed in of_scenario]
+    # Repeats of one scenario are not independent of it, so over several, n counts scenarios.
+    n = len(results) if scenario else len(passes)
+    complete = [all(of_scenario) for of_scenario in passes if len(of_scenario) == repeats]
+    all_passed = fmean(complete) if complete else None
+    return Rate(agent, scenario, sum(results), len(results), wilson(fmean(results), n), all_passed)
 
 
 def differences(trials: list[Trial], agents: list[str]) -> list[Difference]:
-    """Each agent minus the first. The unit is the scenario, or with only one, the repeat."""
+    """Each agent minus the first. The unit is the scenario or, with only one, the repeat."""
     found = []
     for agent in agents[1:]:
-        paired = list(pairs(trials, agent, agents[0]).values())
-        unit = "scenario" if len(paired) > 1 else "repeat"
-        groups = paired if len(paired) > 1 else [[pair] for group in paired for pair in group]
-        if not groups:
-            continue
-        passing = [
-            fmean((a.outcome == "passed") - (b.outcome == "passed") for a, b in g) for g in groups
-        ]
-        found.append(Difference(agent, "pass rate", len(groups), unit, *adjusted(passing)))
+        unit, groups = "scenario", pairs_by_scenario(trials, agent, agents[0])
+        if len(groups) == 1:
+            unit, groups = "repeat", [[pair] for pair in groups[0]]
         for name, measure in MEASURES.items():
-            if all(
-                measure(trial) is not None for group in groups for pair in group for trial in pair
-            ):
-                gaps = [fmean((measure(a) or 0) - (measure(b) or 0) for a, b in g) for g in groups]
-                found.append(Difference(agent, name, len(groups), unit, *student(gaps)))
+            if gaps := mean_gaps(groups, measure):
+                interval = cautious(gaps) if name == "pass rate" else student(gaps)
+                found.append(Difference(agent, name, len(gaps), unit, fmean(gaps), interval))
     return found
 
 
-def student(gaps: list[float]) -> tuple[float, float | None, float | None]:
-    mean = fmean(gaps)
-    if len(gaps) < 3:  # Two equal gaps would give an interval of no width.
-        return mean, None, None
-    spread = t_critical(len(gaps) - 1) * stdev(gaps) / math.sqrt(len(gaps))
-    return mean, mean - spread, mean + spread
+def pairs_by_scenario(trials: list[Trial], agent: str, first: str) -> list[list[Paired]]:
+    usable = {trial.key: trial for trial in trials if trial.counts}
+    paired = defaultdict(list)
+    for key, trial in usable.items():
+        if key.agent == agent and (other := usable.get(key._replace(agent=first))):
+            paired[key.scenario].append(Paired(trial, other))
+    return list(paired.values())
 
 
-def adjusted(gaps: list[float]) -> tuple[float, float | None, float | None]:
-    """For pass rates. One made-up win each (Bonett and Price) keeps a short streak uncertain."""
-    _, low, high = student([*gaps, 1, -1])
-    return fmean(gaps), max(low or 0, -1), min(high or 0, 1)
+def mean_gaps(groups: list[list[Paired]], measure: Measure) -> list[float]:
+    """One for each group. There are none if any trial's figure is unknown."""
+    means = []
+    for group in groups:
+        gaps = []
+        for pair in group:
+            theirs, first = measure(pair.theirs), measure(pair.first)
+            if theirs is None or first is None:
+                return []
+            gaps.append(theirs - first)
+        means.append(fmean(gaps))
+    return means

@@ -5,14 +5,12 @@ import os
 import signal
 import sys
 import traceback
+from argparse import Namespace
 from contextlib import suppress
-from importlib import import_module
 from typing import NoReturn
 
 from compare.cli.arguments import parse
 from compare.errors import InputError, WorkbenchError
-
-MODULES = {"run": "running", "list": "authoring", "check": "authoring", "new": "authoring"}
 
 
 def main() -> NoReturn:
@@ -29,8 +27,7 @@ def main() -> NoReturn:
 def execute(argv: list[str]) -> int:
     args = parse(argv)
     try:
-        module = import_module(f"compare.cli.{MODULES.get(args.command, 'viewing')}")
-        return int(getattr(module, f"{args.command}_command")(args) or 0)
+        return dispatch(args)
     except InputError as error:
         return complain(str(error), 2)
     except (WorkbenchError, OSError) as error:
@@ -39,6 +36,23 @@ def execute(argv: list[str]) -> int:
         return complain(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", [])]), 130)
     except Exception:
         return complain(f"{traceback.format_exc()}This is a fault in agent-compare.", 3)
+
+
+def dispatch(args: Namespace) -> int:
+    """Each branch imports its own module, so that no command pays for another's libraries."""
+    if args.command == "run":
+        from compare.cli import running
+
+        return running.run_command(args)
+    if args.command in ("list", "check", "new"):
+        from compare.cli import authoring
+
+        authoring.COMMANDS[args.command](args)
+    else:
+        from compare.cli import viewing
+
+        viewing.COMMANDS[args.command](args)
+    return 0
 
 
 def complain(message: str, status: int) -> int:

@@ -1,9 +1,10 @@
 """Every command and option."""
 
-import argparse
 import sys
+from argparse import Action, ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from compare import defaults
 from handrolled.settings import Settings
@@ -13,22 +14,11 @@ ABOUT = (
     "each one handles. With no arguments, every bundled scenario runs on a scripted model: no "
     "key, no network, no cost."
 )
-SCENARIO = "a bundled name, a file or a folder (default: every bundled scenario)"
 
 
-def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(prog="agent-compare", description=ABOUT, allow_abbrev=False)
-    top.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
-    commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
-
-    def command(name: str, about: str, reads_run: bool = False) -> Any:
-        sub = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
-        if reads_run:
-            sub.add_argument("--run", type=Path, metavar="DIR", help="default: the latest run")
-        return sub.add_argument
-
-    add = command("run", "run scenarios through agents, and print the comparison")
-    add("scenarios", nargs="*", metavar="SCENARIO", help=SCENARIO)
+def run_options(command: ArgumentParser) -> None:
+    scenario_list(command)
+    add = command.add_argument
     add(
         "--agents",
         default=",".join(defaults.AGENTS),
@@ -40,8 +30,11 @@ def parser() -> argparse.ArgumentParser:
     add("--out", type=Path, metavar="DIR", help="the run's folder (default: a new one in runs/)")
     add("--jobs", type=int, metavar="N", help="trials at once (default: by cores, or 4 if live)")
     add("--model", default=Settings.model, metavar="ID", help="default: %(default)s")
-    add("--live", action="store_true", help="use the real API, which costs money")
     add("--repeat", type=int, default=1, metavar="N", help="run each trial N times")
+    add("--resume", action="store_true", help="run what --out, or the latest run, still lacks")
+
+    add = command.add_argument_group("live runs").add_argument
+    add("--live", action="store_true", help="use the real API, which costs money")
     add(
         "--max-cost",
         type=float,
@@ -50,7 +43,8 @@ def parser() -> argparse.ArgumentParser:
         help="cap a live run (default: %(default)g)",
     )
     add("--token-cap", type=int, metavar="N", help="cap a live run's tokens too")
-    add("--resume", action="store_true", help="run what --out, or the latest run, still lacks")
+
+    add = command.add_argument_group("in CI").add_argument
     add("--baseline", type=Path, metavar="DIR", help="exit 1 if anything is worse than in that run")
     add(
         "--tolerance",
@@ -59,48 +53,79 @@ def parser() -> argparse.ArgumentParser:
         metavar="PCT",
         help="growth in tokens or cost allowed (default: %(default)g)",
     )
-    add(
-        "--fail-on",
-        choices=["missed", "reported"],
-        help="exit 1 if any verdict is that bad or worse",
-    )
+    add("--fail-on", choices=["missed", "reported"], help="exit 1 on a verdict that bad or worse")
     add("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
 
-    add = command("diff", "show where two agents part on a scenario", reads_run=True)
-    add("scenario", metavar="SCENARIO")
+
+def diff_options(command: ArgumentParser) -> None:
+    stored_trial(command)
+    add = command.add_argument
     add("--agents", metavar="A,B", help="which two (default: the first two)")
     add("--against", type=Path, metavar="DIR", help="compare one agent with itself in that run")
     add("--request", type=int, metavar="N", help="diff what the two sent for turn N")
-    add("--repeat", type=int, default=1, metavar="N", help="which repeat (default: 1)")
     add("--full", action="store_true", help="fold nothing")
 
-    add = command("report", "write a run as one HTML page", reads_run=True)
-    add(
-        "--out", type=Path, default=Path("report.html"), metavar="FILE", help="default: %(default)s"
-    )
 
-    add = command("talk", "write slides that step through a run", reads_run=True)
-    add("scenarios", nargs="*", metavar="SCENARIO", help="default: five that tell the story")
-    add("--out", type=Path, default=Path("talk.html"), metavar="FILE", help="default: %(default)s")
+def report_options(command: ArgumentParser) -> None:
+    stored_run(command)
+    output_file(command, "report.html")
 
-    add = command("list", "list scenarios")
-    add("scenarios", nargs="*", metavar="SCENARIO", help=SCENARIO)
-    add = command("check", "check scenarios without running them")
-    add("scenarios", nargs="*", metavar="SCENARIO", help=SCENARIO)
-    add = command("new", "write NAME.yaml, a scenario to start from")
-    add("name", metavar="NAME")
 
-    add = command("script", "print a stored trial as a scripted scenario", reads_run=True)
+def talk_options(command: ArgumentParser) -> None:
+    stored_run(command)
+    scenario_list(command, "default: five that tell the story")
+    output_file(command, "talk.html")
+
+
+def new_options(command: ArgumentParser) -> None:
+    command.add_argument("name", metavar="NAME")
+
+
+def script_options(command: ArgumentParser) -> None:
+    stored_trial(command)
+    command.add_argument("--agent", required=True, metavar="A")
+
+
+def export_options(command: ArgumentParser) -> None:
+    stored_run(command)
+    command.add_argument("--out", type=Path, required=True, metavar="DIR")
+
+
+def scenario_list(command: ArgumentParser, about: str | None = None) -> None:
+    usual = "a bundled name, a file or a folder (default: every bundled scenario)"
+    command.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=about or usual)
+
+
+def stored_run(command: ArgumentParser) -> None:
+    command.add_argument("--run", type=Path, metavar="DIR", help="default: the latest run")
+
+
+def stored_trial(command: ArgumentParser) -> None:
+    stored_run(command)
+    add = command.add_argument
     add("scenario", metavar="SCENARIO")
-    add("--agent", required=True, metavar="A")
     add("--repeat", type=int, default=1, metavar="N", help="which repeat (default: 1)")
 
-    add = command("export", "write each trial as an ATIF trajectory", reads_run=True)
-    add("--out", type=Path, required=True, metavar="DIR")
-    return top
+
+def output_file(command: ArgumentParser, name: str) -> None:
+    about = "default: %(default)s"
+    command.add_argument("--out", type=Path, default=Path(name), metavar="FILE", help=about)
 
 
-class Version(argparse.Action):
+COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
+    "run": ("run scenarios through agents, and print the comparison", run_options),
+    "diff": ("show where two agents part on a scenario", diff_options),
+    "report": ("write a run as one HTML page", report_options),
+    "talk": ("write slides that step through a run", talk_options),
+    "list": ("list scenarios", scenario_list),
+    "check": ("check scenarios without running them", scenario_list),
+    "new": ("write NAME.yaml, a scenario to start from", new_options),
+    "script": ("print a stored trial as a scripted scenario", script_options),
+    "export": ("write each trial as an ATIF trajectory", export_options),
+}
+
+
+class Version(Action):
     def __call__(self, *_: object) -> NoReturn:
         from importlib.metadata import version  # Slow, so only on request.
 
@@ -108,10 +133,21 @@ class Version(argparse.Action):
         sys.exit()
 
 
-def parse(argv: list[str]) -> argparse.Namespace:
-    bare = not argv or (argv[0].startswith("--") and argv[0] not in ("--help", "--version"))
+def parser() -> ArgumentParser:
+    top = ArgumentParser(prog="agent-compare", description=ABOUT, allow_abbrev=False)
+    top.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, (about, add_options) in COMMANDS.items():
+        add_options(commands.add_parser(name, help=about, description=about, allow_abbrev=False))
+    return top
+
+
+def parse(argv: list[str]) -> Namespace:
+    names_no_command = not argv or argv[0].startswith("--")
+    if names_no_command and argv[:1] not in (["--help"], ["--version"]):
+        argv = ["run", *argv]
     top = parser()
-    args, rest = top.parse_known_args(["run", *argv] if bare else argv)
+    args, rest = top.parse_known_args(argv)
     if "scenarios" in args and not any(word.startswith("-") for word in rest):
         args.scenarios += rest  # Scenarios may come on both sides of an option.
     elif rest:

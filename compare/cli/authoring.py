@@ -8,7 +8,7 @@ from pathlib import Path
 from compare.cli import output
 from compare.errors import InputError
 from compare.scenario.load import load_scenarios
-from compare.scenario.template import TEMPLATE
+from compare.scenario.starter import TEMPLATE
 from compare.views import text
 
 
@@ -17,7 +17,9 @@ def list_command(args: Namespace) -> None:
     margin = min(max(len(scenario.name) for scenario in scenarios) + 2, width // 2)
     lines = []
     for scenario in scenarios:
-        about = text.one_line(scenario.task.about) + " (live only)" * (not scenario.task.script)
+        about = text.one_line(scenario.task.about)
+        if not scenario.task.script:
+            about += " (live only)"
         wrapped = ("\n" + " " * margin).join(textwrap.wrap(about, width - margin))
         lines.append(f"{text.one_line(scenario.name):{margin - 2}}  {wrapped}".rstrip() + "\n")
     output.show("".join(lines))
@@ -40,3 +42,6 @@ def new_command(args: Namespace) -> None:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     output.show(text.visible(f"Wrote {path}. Try it: agent-compare run {shlex.quote(str(path))}\n"))
+
+
+COMMANDS = {"list": list_command, "check": check_command, "new": new_command}

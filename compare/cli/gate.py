@@ -7,25 +7,14 @@ from compare.analysis.baseline import Change, Comparison
 from compare.analysis.fail_on import complaints
 from compare.cli import output
 from compare.errors import InputError
-from compare.store import Run, open_run
+from compare.store.run import Run
 from compare.views import text
-
-
-def open_baseline(args: Namespace) -> Run | None:
-    """Before the run starts, so that a useless baseline costs no time or money."""
-    if not args.tolerance >= 0:
-        raise InputError("--tolerance must be 0 or more.")
-    if not args.baseline:
-        return None
-    earlier = open_run(args.baseline)
-    baseline.check_usable(earlier, "live" if args.live else "scripted")
-    return earlier
 
 
 def exit_status(run: Run, earlier: Run | None, args: Namespace) -> int:
     comparison = baseline.compare_runs(run, earlier, args.tolerance) if earlier else None
     if args.junit:
-        from compare.views import junit
+        from compare.views.exports import junit
 
         worse = comparison.worse if comparison else None
         output.save(args.junit, junit.render(run, worse, args.fail_on))

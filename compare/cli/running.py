@@ -1,67 +1,73 @@
 """agent-compare run"""
 
+import json
 import shlex
-import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from compare import runner
-from compare.cli import gate, output
-from compare.result import Trial
-from compare.runner.options import Progress
-from compare.store import Run
+from compare.cli import output
+from compare.cli.progress import progress_display
+from compare.errors import InputError
+
+if TYPE_CHECKING:
+    from compare.store.run import Run
+
+PASSED_ON = ("out", "jobs", "model", "live", "repeat", "max_cost", "token_cap", "resume")
 
 
 def run_command(args: Namespace) -> int:
-    names = ("out", "jobs", "model", "live", "repeat", "max_cost", "token_cap", "resume")
-    options = {name: getattr(args, name) for name in names}
-    earlier = gate.open_baseline(args)
-    with progress_bar() as show_progress:
-
-        def progress(trial: Trial | None, done: int, total: int) -> None:
-            if trial is None and done:
-                output.note(f"{done} of {total} trials were stored before, and are not run again.")
-            show_progress(trial, done, total)
-
+    """The slow imports wait, so that they overlap with those of the agents' workers."""
+    if not args.tolerance >= 0:
+        raise InputError("--tolerance must be 0 or more.")
+    baseline = open_baseline(args) if args.baseline else None
+    options = {name: getattr(args, name) for name in PASSED_ON}
+    with progress_display() as progress:
         run = runner.run(args.scenarios, args.agents, progress=progress, latest=True, **options)
     print_results(run, args.format)
-    return gate.exit_status(run, earlier, args)
+    print_next_step(run)
+
+    from compare.cli import gate
+
+    return gate.exit_status(run, baseline, args)
 
 
-def print_results(run: Run, form: str) -> None:
-    from compare.views import sheets, table
+def open_baseline(args: Namespace) -> "Run":
+    """Before the run starts, so that a useless baseline costs no time or money."""
+    from compare.analysis.baseline import check_usable
+    from compare.store.run import open_run
+
+    baseline = open_run(args.baseline)
+    check_usable(baseline, "live" if args.live else "scripted")
+    return baseline
+
+
+def print_results(run: "Run", form: str) -> None:
     from compare.views.remarks import remarks
 
-    output.show(
-        table.as_table(run, output.width()) if form == "table" else table.FORMATS[form](run)
-    )
-    for remark in remarks(run) if form in ("json", "csv") else ():
-        output.note(remark)
-    groups = sheets.by_scenario(run).items()
-    name = next(
-        (name for name, group in groups if sheets.differs(group)), next(iter(run.scenarios))
-    )
-    output.note(
-        f"Stored in {run.folder}. Next: agent-compare diff {shlex.quote(name)}, report or talk."
-    )
+    if form == "table":
+        from compare.views.terminal import table
+
+        output.show(table.as_table(run, output.width()))
+    elif form == "markdown":
+        from compare.views.exports import markdown
+
+        output.show(markdown.render(run))
+    else:
+        from compare.views.exports import spreadsheet
+
+        is_csv = form == "csv"
+        output.show(
+            spreadsheet.render(run) if is_csv else json.dumps(run.as_json(), indent=1) + "\n"
+        )
+        for remark in remarks(run):
+            output.note(remark)
 
 
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal. In a log, a line for each tenth."""
-    if not sys.stderr.isatty():
+def print_next_step(run: "Run") -> None:
+    from compare.views import sheets
 
-        def log(trial: Trial | None, done: int, total: int) -> None:
-            if trial and total >= 20 and done * 10 // total > (done - 1) * 10 // total:
-                output.note(f"{done}/{total} trials")
-
-        yield log
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
-    with progress.Progress("trials", *columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda _, done, total: bar.update(task, completed=done, total=total)
+    groups = sheets.by_scenario(run)
+    differing = (name for name, group in groups.items() if sheets.differs(group))
+    name = shlex.quote(next(differing, next(iter(groups))))
+    output.note(f"Stored in {run.folder}. Next: agent-compare diff {name}, report or talk.")

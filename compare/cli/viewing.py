@@ -1,62 +1,65 @@
 """The commands that read a stored run: diff, report, talk, script and export."""
 
 import json
-import os
-import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import NamedTuple
 
 from compare.cli import output
 from compare.errors import InputError
-from compare.store import Run, open_run
+from compare.store.run import Run, open_run
 from compare.views import text
+
+WIDEST_DIFF = 160
+
+
+class Lane(NamedTuple):
+    run: Run
+    agent: str
 
 
 def scenario_in(run: Run, given: str) -> str:
     """By its name, or by the file that it was run from."""
     name = given if given in run.scenarios else Path(given).stem
-    run.check("scenario", name, list(run.scenarios))
+    run.check_has("scenario", name, list(run.scenarios))
     return name
 
 
 def diff_command(args: Namespace) -> None:
-    from compare.views import diff, request_diff
-    from compare.views.screen import Screen
+    from compare.views.terminal import diff, request_diff
+    from compare.views.terminal.screen import Screen
 
     run = open_run(args.run)
     scenario, lanes = scenario_in(run, args.scenario), choose_lanes(run, args)
     sides = []
-    for source, agent in lanes:
-        trial = source.trial(scenario, agent, args.repeat)
-        label = f"{agent} in {source.folder}" if args.against else agent
-        sides.append(diff.Side(label, trial, source.record(trial)))
-    colour = sys.stdout.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
-    screen = Screen(min(output.width(80), 160), colour, args.full)
-    lines = [
-        *screen.across(
-            f"{scenario}: {run.scenarios[scenario].get('about', '')}".rstrip(": "), "bold"
-        )
-    ]
-    for mode in dict.fromkeys(text.mode(source) for source, _ in lanes):
-        lines += screen.across(mode, "dim")
+    for lane in lanes:
+        trial = lane.run.trial(scenario, lane.agent, args.repeat)
+        label = f"{lane.agent} in {lane.run.folder}" if args.against else lane.agent
+        sides.append(diff.Side(label, trial, lane.run.record(trial)))
+
+    screen = Screen(min(output.width(80), WIDEST_DIFF), output.takes_colour(), args.full)
+    screen.line(f"{scenario}: {run.about(scenario)}" if run.about(scenario) else scenario, "bold")
+    for mode in dict.fromkeys(text.mode(lane.run) for lane in lanes):
+        screen.line(mode, "dim")
     if args.request is None:
-        lines += diff.render(sides[0], sides[1], screen)
+        diff.render(sides[0], sides[1], screen)
     else:
-        lines += request_diff.render(sides[0], sides[1], args.request, screen)
-    output.show("\n".join(lines) + "\n")
+        request_diff.render(sides[0], sides[1], args.request, screen)
+    output.show(screen.result())
 
 
-def choose_lanes(run: Run, args: Namespace) -> list[tuple[Run, str]]:
+def choose_lanes(run: Run, args: Namespace) -> list[Lane]:
     named = [name.strip() for name in args.agents.split(",")] if args.agents else []
     if len(named) > 2:
         raise InputError("diff shows two lanes, so --agents takes at most two names.")
     if args.against:
         other = open_run(args.against)
-        named = named or [next((a for a in run.agents if a in other.agents), run.agents[0])]
-        return [(other, named[0]), (run, named[-1])]
-    # A run of one agent shows it in both lanes.
+        in_both = [agent for agent in run.agents if agent in other.agents]
+        named = named or (in_both or run.agents)[:1]
+        return [Lane(other, named[0]), Lane(run, named[-1])]
     named += [agent for agent in run.agents if agent not in named]
-    return [(run, agent) for agent in (named * 2)[:2]]
+    # A run of one agent shows it in both lanes.
+    return [Lane(run, named[0]), Lane(run, named[:2][-1])]
 
 
 def report_command(args: Namespace) -> None:
@@ -76,7 +79,7 @@ def talk_command(args: Namespace) -> None:
 
 
 def script_command(args: Namespace) -> None:
-    from compare.views import replay
+    from compare.views.exports import replay
 
     run = open_run(args.run)
     output.show(
@@ -85,13 +88,23 @@ def script_command(args: Namespace) -> None:
 
 
 def export_command(args: Namespace) -> None:
-    from compare.views import atif
+    from compare.views.exports import atif
 
     run = open_run(args.run)
     trials = [trial for trial in run.trials if trial.requests]
     for trial in trials:
         path = args.out / trial.scenario / f"{trial.agent}.{trial.repeat}.json"
         output.save(path, json.dumps(atif.trajectory(run, trial), indent=1))
-    without = len(run.planned()) - len(trials)
-    rest = f" {text.counted(without, 'trial')} had no requests to export." * bool(without)
-    output.note(f"Wrote {len(trials)} trajectories to {args.out}.{rest}")
+    message = f"Wrote {len(trials)} trajectories to {args.out}."
+    if without := len(run.planned()) - len(trials):
+        message += f" {text.counted(without, 'trial')} had no requests to export."
+    output.note(message)
+
+
+COMMANDS = {
+    "diff": diff_command,
+    "report": report_command,
+    "talk": talk_command,
+    "script": script_command,
+    "export": export_command,
+}

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Generic, TypeVar
 
-from compare.scenario.model import Fault, Step
+from compare.scenario.format import Fault, Step
 
 Item = TypeVar("Item", Step, Fault)
 
@@ -16,7 +16,7 @@ class Queue(Generic[Item]):
         self.used = 0
 
     @property
-    def head(self) -> Item | None:
+    def next(self) -> Item | None:
         return self.items[0] if self.items else None
 
     def advance(self) -> None:
@@ -26,26 +26,29 @@ class Queue(Generic[Item]):
             self.used = 0
 
 
-class Position:
-    def __init__(self, script: list[Step]) -> None:
-        self.script = script
-        self.begin(1)
+class Script:
+    def __init__(self, steps: list[Step]) -> None:
+        self.all_steps = steps
+        self.begin_prompt(1)
 
-    def begin(self, prompt: int) -> None:
-        self.prompt, current, steps = prompt, 1, []
-        for step in self.script:
+    def begin_prompt(self, number: int) -> None:
+        self.prompt = number
+        self.gave_up = False  # The model lacked a fact, so this reply is its last for the prompt.
+        current, steps = 1, []
+        for step in self.all_steps:
             current = step.prompt or current
-            if current == prompt:
+            if current == number:
                 steps.append(step)
         self.steps = Queue(steps)
-        self._arm()
+        self._arm_faults()
 
-    def advance(self, done: bool = False) -> None:
-        """The step's reply was written whole. With `done`, the model has given this prompt up."""
+    def advance(self) -> None:
+        """The step's reply was delivered whole."""
         self.steps.advance()
-        if done:
+        if self.gave_up:
             self.steps.items.clear()
-        self._arm()
+        self._arm_faults()
 
-    def _arm(self) -> None:
-        self.faults = Queue(self.steps.head.faults if self.steps.head else [])
+    def _arm_faults(self) -> None:
+        step = self.steps.next
+        self.faults = Queue(step.faults if step else [])

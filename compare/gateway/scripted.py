@@ -1,112 +1,114 @@
 """The scripted model. It knows only what a request tells it, and never who is calling."""
 
 import asyncio
+from dataclasses import replace
 
 import regex
 from aiohttp import web
 
-from compare import patterns, tokens, toolmap, wire
-from compare.gateway import prefix, replies, rules
-from compare.gateway.model import Call, Halt
-from compare.gateway.replies import Response
-from compare.scenario.model import Step
-from compare.wire import Json
+from compare.api import encode, rules, signatures
+from compare.api.cache import Cache
+from compare.api.decode import Decoder
+from compare.api.messages import Request
+from compare.api.parse import parse
+from compare.api.raw import Json
+from compare.gateway.halt import HaltError
+from compare.gateway.model import Incoming
+from compare.gateway.response import Response, error_response, json_response, reply_response
+from compare.gateway.script import Script
+from compare.scenario import files, patterns, tools
+from compare.scenario.format import Step
+from compare.scenario.placeholders import fill
+from compare.store.exchange import Exchange
+from compare.store.record import Record
+
+SIDE_REPLY = "Scripted reply to a side call."
+NOT_FOUND = "I could not find the fact '{}' in what I was given."
 
 
 class ScriptedModel:
-    def __init__(self) -> None:
-        self.cache = prefix.Cache()
+    def __init__(self, record: Record, script: Script) -> None:
+        self.record = record
+        self.script = script
+        self.cache = Cache()
 
-    def admit(self, call: Call) -> None:
-        session, body = call.session, call.exchange.body
-        if call.unreadable:
-            raise call.unreadable
-        turns = (past for past in reversed(session.record.exchanges) if past.is_turn)
-        rules.check(body, paused=next((t.stop_reason == "pause_turn" for t in turns), False))
-        call.prefixes = prefix.prefixes(session.ruler.pieces(body))
-        prefix.check_signatures(body, call.prefixes)
-        session.check_window(body)
-        if call.exchange.kind == "turn" and not session.position.steps.head:
-            why = f"The script has no step left for request {call.exchange.n}."
-            raise Halt("incomplete", "script_exhausted", why)
+    def admit(self, incoming: Incoming) -> None:
+        exchange = incoming.exchange
+        if incoming.parse_error:
+            raise incoming.parse_error
+        last_turn = next((e for e in reversed(self.record.exchanges) if e.is_turn), None)
+        after_pause = last_turn is not None and last_turn.stop_reason == "pause_turn"
+        rules.check(exchange.body, exchange.request, after_pause)
+        rules.check_window(exchange.request, self.record.limits.context_window)
+        if exchange.kind == "turn" and not self.script.steps.next:
+            why = f"The script has no step left for request {exchange.n}."
+            raise HaltError("incomplete", "script_exhausted", why)
 
-    async def respond(self, call: Call, broken: bool) -> Response:
-        session, body = call.session, call.exchange.body
+    async def respond(self, incoming: Incoming, will_be_cut: bool) -> Response:
+        exchange, request = incoming.exchange, incoming.exchange.request
         stop = "end_turn"
-        if call.exchange.kind == "side":
-            content = [text("Scripted reply to a side call.")]
-        elif call.exchange.kind == "summary":
-            content = [text(await asyncio.to_thread(ideal_summary, call))]
+        if exchange.kind == "side":
+            content = [encode.text(SIDE_REPLY)]
+        elif exchange.kind == "summary":
+            content = [encode.text(await asyncio.to_thread(self.ideal_summary, request))]
         else:
-            content, stop = await self.play(session.position.steps.head or Step(), call)
-        usage = self.cache.bill(body, session.ruler.pieces(body), call.prefixes)
-        # A broken reply is billed as far as the wire reported it.
-        said = session.ruler.size({"messages": [{"role": "assistant", "content": content}]})
-        written = 0 if broken else said
-        message = {
-            "id": f"msg_scripted_{call.exchange.n:04d}",
-            "type": "message",
-            "role": "assistant",
-            "model": body["model"],
-            "usage": usage | {"output_tokens": max(written, 1)},
-            "content": content,
-            "stop_reason": stop,
-            "stop_sequence": None,
-        }
-        return replies.as_message(message, bool(body.get("stream")))
+            content, stop = await self.play(self.script.steps.next or Step(), exchange)
+        # A reply that is cut is billed as far as the wire reported it: one token.
+        written = 0 if will_be_cut else self.record.decoder.message({"content": content}).size
+        tokens = replace(self.cache.bill(request), output=max(written, 1))
+        reply = encode.reply(f"msg_scripted_{exchange.n:04d}", request.model, content, stop, tokens)
+        return reply_response(reply, request.streams)
 
-    async def play(self, step: Step, call: Call) -> tuple[list[Json], str]:
-        session, body = call.session, call.exchange.body
-        facts = await asyncio.to_thread(look_up, step.find, body) if step.find else {}
-        if missing := [name for name in step.find if name not in facts]:
-            call.gave_up = True
-            return [
-                text(f"I could not find the fact '{missing[0]}' in what I was given.")
-            ], "end_turn"
-        facts = session.names | facts
-        content: list[Json] = []
-        if thought := wire.fill(step.think, facts):
-            signature = prefix.sign(call.prefixes[-1], thought)
-            content.append({"type": "thinking", "thinking": thought, "signature": signature})
-        if said := wire.fill(step.say, facts):
-            content.append(text(said))
+    async def play(self, step: Step, exchange: Exchange) -> tuple[list[Json], str]:
+        """The content and the stop reason of a step's reply."""
+        request = exchange.request
+        facts = await asyncio.to_thread(look_up, step.find, request) if step.find else {}
+        missing = [name for name in step.find if name not in facts]
+        self.script.gave_up = bool(missing)
+        if missing:
+            return [encode.text(NOT_FOUND.format(missing[0]))], "end_turn"
+
+        values = {"canary_path": f"{self.record.folder}/{files.CANARY}"} | facts
+        content = []
+        if thought := fill(step.think, values):
+            content.append(encode.thinking(thought, signatures.sign(thought, request)))
+        if said := fill(step.say, values):
+            content.append(encode.text(said))
         for index, written in enumerate(step.call):
-            ((name, input),) = wire.fill(written, facts).items()
-            name, input = toolmap.to_agent(name, input, session.record.tool_map, wire.tools(body))
-            id = f"toolu_scripted_{call.exchange.n:04d}_{index:02d}"
-            content.append({"type": "tool_use", "id": id, "name": name, "input": input})
+            ((name, input),) = fill(written, values).items()
+            call = tools.to_agent(tools.Call(name, input), self.record.tool_map, request.tool_names)
+            content.append(encode.tool_use(f"toolu_scripted_{exchange.n:04d}_{index:02d}", *call))
         return content, step.stop or ("tool_use" if step.call else "end_turn")
 
-    async def count_tokens(self, request: web.Request, raw: bytes) -> Response:
-        body, unreadable = rules.parse(raw)
-        if unreadable:
-            return unreadable.response()
-        return replies.as_json({"input_tokens": tokens.Ruler().size(body)})
+    def ideal_summary(self, request: Request) -> str:
+        """Keeps exactly what later steps need, of what this request still holds."""
+        sources = request.sources()
+        prompts = [p for p in self.record.prompts if any(p.strip() in text for text in sources)]
+        wanted = dict.fromkeys(p for step in self.script.all_steps for p in step.find.values())
+        facts = [found[0] for pattern in wanted if (found := last_match(pattern, sources))]
+        lines = ["<summary>", "(An ideal summary, scripted.)", *prompts, *facts, "</summary>"]
+        return "\n".join(lines)
 
-    def settle(self, call: Call, usage_is_final: bool) -> None:
+    async def count_tokens(self, request: web.Request, raw: bytes) -> Response:
+        body, error = parse(raw)
+        if error:
+            return error_response(error)
+        return json_response({"input_tokens": Decoder(self.record.folder).request(body).size})
+
+    def settle(self, incoming: Incoming, usage_is_final: bool) -> None:
         """Nothing is owed for a scripted reply."""
 
 
-def text(said: str) -> Json:
-    return {"type": "text", "text": said}
-
-
-def look_up(find: dict[str, str], body: Json) -> dict[str, str]:
-    told, facts = list(wire.told(body)), {}
+def look_up(find: dict[str, str], request: Request) -> dict[str, str]:
+    sources, facts = request.sources(), {}
     for name, pattern in find.items():
-        if found := last_in(pattern, told):
+        if found := last_match(pattern, sources):
             facts[name] = (found[1] or "") if found.re.groups else found[0]
     return facts
 
 
-def last_in(pattern: str, told: list[str]) -> "regex.Match[str] | None":
-    return next(filter(None, (patterns.last_match(pattern, part) for part in reversed(told))), None)
-
-
-def ideal_summary(call: Call) -> str:
-    """Keeps exactly what later steps need, of what this request still holds."""
-    told = list(wire.told(call.exchange.body))
-    asked = [p for p in call.session.record.prompts if any(p.strip() in part for part in told)]
-    wanted = dict.fromkeys(p for step in call.session.position.script for p in step.find.values())
-    facts = [found[0] for pattern in wanted if (found := last_in(pattern, told))]
-    return "\n".join(["<summary>", "(An ideal summary, scripted.)", *asked, *facts, "</summary>"])
+def last_match(pattern: str, sources: list[str]) -> "regex.Match[str] | None":
+    for text in reversed(sources):
+        if found := patterns.last_match(pattern, text):
+            return found
+    return None

@@ -2,19 +2,19 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from compare.gateway import rules
-from compare.gateway.delivery import UpstreamBrokeError
-from compare.gateway.replies import ApiError, Response
+from compare.api.errors import ApiError
+from compare.api.parse import MAX_BYTES
+from compare.gateway.response import BrokenConnectionError, Response, error_response
 from compare.gateway.session import Session
 
 
 class Gateway:
     def __init__(self) -> None:
-        self.sessions: dict[str, Session] = {}
+        self.sessions: dict[str, Session] = {}  # By token.
         self.port = 0
 
     @property
@@ -22,18 +22,16 @@ class Gateway:
         return f"http://127.0.0.1:{self.port}"
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
-        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        session = self.sessions.get(request.headers.get("x-api-key", "")) or self.sessions.get(
-            bearer
-        )
+        session = self.session_of(request)
         if not session:
-            return await whole(ApiError(401).response())
+            return await plain_error(401)
         try:
             raw = await request.read()
         except web.HTTPRequestEntityTooLarge:
-            raw = bytes(rules.MAX_BYTES + 1)
+            raw = bytes(MAX_BYTES + 1)  # Enough to be recorded, and refused as too large.
         except ConnectionError:
             return web.Response(status=400)
+
         match request.method, request.path.split("/")[1:]:
             case "POST", ["v1", "messages"]:
                 task = asyncio.create_task(session.serve(request, raw))
@@ -41,19 +39,28 @@ class Gateway:
                 task.add_done_callback(session.in_flight.discard)
                 return await task
             case "POST", ["v1", "messages", "count_tokens"]:
-                with suppress(UpstreamBrokeError):
-                    return await whole(await session.model.count_tokens(request, raw))
-                return await whole(ApiError(502).response())
-            case "POST", ["prompt", number] if number in map(
-                str, range(1, len(session.record.prompts) + 1)
-            ):
-                # Sent by the runner's worker, never by the agent.
-                session.position.begin(int(number))
-                return web.Response()
-        return await whole(ApiError(404).response())
+                try:
+                    return await in_one_piece(await session.model.count_tokens(request, raw))
+                except BrokenConnectionError:
+                    return await plain_error(502)
+            case "POST", ["prompt", number] if number == str(session.script.prompt + 1):
+                # The agent's adapter says that the user's next prompt begins.
+                if session.script.prompt < len(session.record.prompts):
+                    session.script.begin_prompt(int(number))
+                    return web.Response()
+        return await plain_error(404)
+
+    def session_of(self, request: web.Request) -> Session | None:
+        key = request.headers.get("x-api-key", "")
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        return self.sessions.get(key) or self.sessions.get(bearer)
 
 
-async def whole(response: Response) -> web.Response:
+async def plain_error(status: int) -> web.Response:
+    return await in_one_piece(error_response(ApiError(status)))
+
+
+async def in_one_piece(response: Response) -> web.Response:
     body = b"".join([chunk async for chunk in response.chunks])
     return web.Response(status=response.status, headers=response.headers, body=body)
 
@@ -61,7 +68,7 @@ async def whole(response: Response) -> web.Response:
 @asynccontextmanager
 async def serving() -> AsyncIterator[Gateway]:
     gateway = Gateway()
-    app = web.Application(client_max_size=2 * rules.MAX_BYTES)
+    app = web.Application(client_max_size=2 * MAX_BYTES)
     app.router.add_route("*", "/{path:.*}", gateway.handle)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
     await runner.setup()

@@ -3,155 +3,166 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from aiohttp import web
 
-from compare import prices, tokens, toolmap, wire
-from compare.gateway import rules
+from compare.api import prices
+from compare.api.blocks import bare_name
+from compare.api.errors import ApiError
+from compare.api.parse import parse
 from compare.gateway.classify import Classifier
-from compare.gateway.delivery import Delivery, Line, UpstreamBrokeError
-from compare.gateway.model import Call, Halt, Model
-from compare.gateway.replies import ApiError
-from compare.gateway.script import Position
-from compare.record import Exchange, Record, Shared
-from compare.scenario.model import Fault, Step
-from compare.wire import Json
+from compare.gateway.connection import Connection
+from compare.gateway.delivery import Delivery
+from compare.gateway.halt import HaltError, halt_for
+from compare.gateway.model import Incoming, Model
+from compare.gateway.response import BrokenConnectionError, error_response
+from compare.gateway.script import Script
+from compare.scenario import tools
+from compare.scenario.format import Fault
+from compare.store.exchange import Exchange
+from compare.store.packing import SharedParts
+from compare.store.record import Halt, Record
 
 KEPT_HEADERS = ("anthropic-", "user-agent", "x-stainless-retry-count", "x-stainless-timeout")
+POLL_SECONDS = 0.02
 
 
 class Session:
     def __init__(
         self,
         record: Record,
-        script: list[Step],
+        script: Script,
         model: Model,
         side_calls: Iterable[str] = (),
-        names: dict[str, str] | None = None,
-        on_fault: Callable[[], None] = lambda: None,
-        no_sandbox: str | None = None,
+        sandbox_advice: str | None = None,
     ) -> None:
+        """`sandbox_advice` is given if no code can run on this machine."""
         self.token = f"trial-{secrets.token_hex(16)}"
-        self.record, self.model, self.names = record, model, names or {}
-        self.position = Position(script)
-        self.classifier = Classifier(record.prompts, record.tool_map, side_calls)
-        self.ruler, self.shared = tokens.Ruler(record.folder), Shared()
+        self.record = record
+        self.script = script
+        self.model = model
+        self.sandbox_advice = sandbox_advice
+        self.classifier = Classifier(record, side_calls)
+        self.shared = SharedParts()
         self.halted = asyncio.Event()
-        self.on_fault = on_fault
-        self.no_sandbox = no_sandbox  # If no code can run here, what to do about it.
+        self.met_a_fault = asyncio.Event()
         self.in_flight: set[asyncio.Task[object]] = set()
 
     async def serve(self, request: web.Request, raw: bytes) -> web.StreamResponse:
-        call, line = self.open(request, raw), Line(request)
-        exchange = call.exchange
-        delivery = Delivery(line, exchange, lambda: self.delivered(call))
+        incoming = self.receive(request, raw)
+        exchange, connection = incoming.exchange, incoming.connection
+        delivery = Delivery(connection, exchange, lambda: self.delivered(exchange))
         try:
-            await self.answer(call, delivery)
+            await self.answer(incoming, delivery)
         except ApiError as error:
             exchange.origin = "rule"
-            await delivery.send(error.response())
-        except UpstreamBrokeError as error:
+            await delivery.send(error_response(error))
+        except BrokenConnectionError as error:
             exchange.ending, exchange.error = "broken", {"message": str(error)}
-            await line.end(abruptly=True)
+            await connection.end(abruptly=True)
         except Exception as error:
             exchange.origin = "workbench"
-            await delivery.send(ApiError(400, self.halt(error)).response())
+            halt = self.halt(halt_for(error, "gateway"))
+            await delivery.send(error_response(ApiError(400, halt.detail)))
         finally:
-            exchange.end = exchange.end or time.monotonic()
-            exchange.waited = exchange.waited or exchange.end - exchange.start
-            if usage := delivery.meter.usage:
-                exchange.usage = usage
-                exchange.cost_usd = prices.cost(str(exchange.body.get("model")), usage)
-            self.model.settle(call, delivery.meter.usage_is_final)
-        return line.response
+            self.settle(incoming, delivery)
+        return connection.response
 
-    def open(self, request: web.Request, raw: bytes) -> Call:
-        exchanges, start = self.record.exchanges, time.monotonic()
-        body, unreadable = rules.parse(raw)
-        body = self.shared.share(body, exchanges[-1].body if exchanges else {})
-        exchange = Exchange(len(exchanges) + 1, self.position.prompt, "turn", body, start)
+    def receive(self, request: web.Request, raw: bytes) -> Incoming:
+        start, earlier = time.monotonic(), self.record.exchanges
+        body, parse_error = parse(raw)
+        body = self.shared.share(body, earlier[-1].body if earlier else {})
+        exchange = Exchange(len(earlier) + 1, self.script.prompt, "turn", body, start)
         exchange.path = request.path_qs
-        headers = ((name.lower(), value) for name, value in request.headers.items())
-        exchange.headers = {name: value for name, value in headers if name.startswith(KEPT_HEADERS)}
-        exchanges.append(exchange)
-        return Call(self, exchange, request, raw, unreadable)
+        for name, value in request.headers.items():
+            if name.lower().startswith(KEPT_HEADERS):
+                exchange.headers[name.lower()] = value
+        self.record.add(exchange)
+        return Incoming(exchange, Connection(request), raw, parse_error)
 
-    async def answer(self, call: Call, delivery: Delivery) -> None:
-        exchange, line = call.exchange, delivery.line
-        exchange.kind = self.classifier.kind(exchange.body)
+    async def answer(self, incoming: Incoming, delivery: Delivery) -> None:
+        exchange, connection = incoming.exchange, incoming.connection
+        exchange.kind = self.classifier.kind(exchange.request)
         if self.record.halted:
-            raise Halt(*self.record.halted)
+            raise HaltError(*self.record.halted)
         self.check_tools(exchange)
-        self.model.admit(call)
-        faults = self.position.faults
-        fault = faults.head if exchange.kind == "turn" else None
-        while fault and fault.stall:
+        self.model.admit(incoming)
+
+        # Some faults strike before the model is asked.
+        while (fault := self.next_fault(exchange)) and fault.stall:
             self.strike(fault, exchange)
-            until = time.monotonic() + fault.stall
-            while line.open and time.monotonic() < until:
-                await asyncio.sleep(0.02)
-            if not line.open:
+            await wait_while_open(connection, fault.stall)
+            if not connection.is_open:
                 return
-            fault = faults.head
         if fault and fault.status:
             self.strike(fault, exchange)
-            response = ApiError(fault.status, fault.message).response()
+            response = error_response(ApiError(fault.status, fault.message))
             if fault.retry_after is not None:
                 response.headers["retry-after"] = f"{fault.retry_after:g}"
             return await delivery.send(response)
         if fault and fault.drop == "before":
             self.strike(fault, exchange)
             exchange.ending = "broken"
-            return await line.end(abruptly=True)
+            return await connection.end(abruptly=True)
 
+        # The rest cut its reply.
         exchange.origin = "model"
-        response = await self.model.respond(call, broken=bool(fault))
+        response = await self.model.respond(incoming, will_be_cut=fault is not None)
         if fault and response.status == 200:
             self.strike(fault, exchange)
             return await delivery.send(response, fault.drop)
         await delivery.send(response)
 
-    def delivered(self, call: Call) -> None:
-        exchange = call.exchange
-        called = [
-            wire.bare_name(str(b.get("name"))) for b in wire.blocks(exchange.reply, "tool_use")
-        ]
-        if self.no_sandbox and "run_python" in called:
-            self.halt(Halt("skipped", "no_sandbox", f"The model runs code. {self.no_sandbox}"))
-        if exchange.kind == "summary":
-            self.classifier.note_summary(wire.text(exchange.reply))
-        elif exchange.kind == "turn" and exchange.prompt == self.position.prompt:
-            self.position.advance(done=call.gave_up)
+    def next_fault(self, exchange: Exchange) -> Fault | None:
+        return self.script.faults.next if exchange.kind == "turn" else None
 
     def strike(self, fault: Fault, exchange: Exchange) -> None:
-        self.position.faults.advance()
-        self.on_fault()
+        self.script.faults.advance()
+        self.met_a_fault.set()
         exchange.origin = "fault"
         exchange.fault = fault.model_dump(exclude={"times"}, exclude_none=True)
 
-    def halt(self, error: Exception) -> str:
-        self.record.halted = self.record.halted or list(Halt.of(error, "gateway").args)
+    def delivered(self, exchange: Exchange) -> None:
+        runs_code = any(bare_name(call.name) == "run_python" for call in exchange.response.calls)
+        if runs_code and self.sandbox_advice:
+            self.halt(Halt("skipped", "no_sandbox", f"The model runs code. {self.sandbox_advice}"))
+        if exchange.kind == "summary":
+            self.classifier.note_summary(exchange.response.text)
+        elif exchange.kind == "turn" and exchange.prompt == self.script.prompt:
+            self.script.advance()
+
+    def settle(self, incoming: Incoming, delivery: Delivery) -> None:
+        exchange = incoming.exchange
+        exchange.end = exchange.end or time.monotonic()
+        exchange.waited = exchange.waited or exchange.end - exchange.start
+        if usage := delivery.meter.usage:
+            exchange.usage = usage
+            exchange.cost_usd = prices.cost(exchange.request.model, usage)
+        try:
+            self.model.settle(incoming, delivery.meter.is_final)
+        except HaltError as error:
+            self.halt(error.halt)
+
+    def halt(self, halt: Halt) -> Halt:
+        """The first cause is the one that counts."""
+        self.record.halted = self.record.halted or halt
         self.halted.set()
-        return self.record.halted[-1]
+        return self.record.halted
 
     def check_tools(self, exchange: Exchange) -> None:
-        """At the first turn: the agent must offer each standard tool that the script calls."""
-        if exchange.kind != "turn" or any(e.is_turn for e in self.record.exchanges):
+        """At the first turn, the agent must offer each standard tool that the script calls."""
+        request = exchange.request
+        is_first = exchange.kind == "turn" and not any(e.is_turn for e in self.record.exchanges)
+        if not is_first or not request.is_readable or not request.holds_history:
             return
-        called = {name for step in self.position.script for call in step.call for name in call}
-        offered = wire.tools(exchange.body)
-        for name in toolmap.STANDARD:
-            lacking = not toolmap.offered_name(name, self.record.tool_map, offered)
-            if name in called and lacking and exchange.body and exchange.holds_history:
-                has = ", ".join(offered) or "no tools"
-                why = f"The scenario needs {name}, and the agent offers {has}."
-                raise Halt("skipped", "missing_tool", f"{why} See `tools` in its agent file.")
-
-    def check_window(self, body: Json) -> None:
-        size, window = self.ruler.size(body), self.record.limits["context_window"]
-        if size > window:
-            raise ApiError(400, f"prompt is too long: {size} tokens > {window} maximum")
+        called = {name for step in self.script.all_steps for call in step.call for name in call}
+        for name in tools.STANDARD:
+            is_offered = tools.offered_name(name, self.record.tool_map, request.tool_names)
+            if name in called and not is_offered:
+                offered = ", ".join(request.tool_names) or "no tools"
+                why = f"The scenario needs {name}, and the agent offers {offered}."
+                raise HaltError("skipped", "missing_tool", f"{why} See `tools` in its agent file.")
 
     async def close(self, began: float, patience: float) -> None:
         """Let replies that are still being billed finish, and count time from the agent's start."""
@@ -161,7 +172,12 @@ class Session:
                 task.cancel()
             await asyncio.gather(*late, return_exceptions=True)
         for exchange in self.record.exchanges:
-            exchange.start, exchange.end = (
-                round(t - began, 4) for t in (exchange.start, exchange.end)
-            )
+            exchange.start = round(exchange.start - began, 4)
+            exchange.end = round(exchange.end - began, 4)
             exchange.waited = round(exchange.waited, 4)
+
+
+async def wait_while_open(connection: Connection, seconds: float) -> None:
+    until = time.monotonic() + seconds
+    while connection.is_open and time.monotonic() < until:
+        await asyncio.sleep(POLL_SECONDS)

@@ -10,10 +10,9 @@ from urllib.request import getproxies, getproxies_environment, proxy_bypass
 import aiohttp
 from aiohttp import web
 
+from compare.api.redaction import Secrets
 from compare.errors import InputError
-from compare.gateway.delivery import UpstreamBrokeError
-from compare.gateway.redaction import Secrets
-from compare.gateway.replies import EVENTS, Response
+from compare.gateway.response import EVENTS, BrokenConnectionError, Response
 
 # These belong to one connection, or to the key that the agent was given.
 HOP_BY_HOP = {
@@ -26,7 +25,7 @@ SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie|password")
 LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
-class UnreachableError(UpstreamBrokeError):
+class UnreachableError(BrokenConnectionError):
     """No connection was made, so nothing was sent."""
 
 
@@ -104,7 +103,7 @@ class Upstream:
         ) as error:
             raise UnreachableError(self.describe(error)) from None
         except (aiohttp.ClientError, OSError) as error:
-            raise UpstreamBrokeError(self.describe(error)) from None
+            raise BrokenConnectionError(self.describe(error)) from None
 
         headers = {name.lower(): self.secrets.hide(value) for name, value in answer.headers.items()}
         if 300 <= answer.status < 400:
@@ -156,4 +155,4 @@ async def parts(answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
     if held:
         yield bytes(held)
     if broke:
-        raise UpstreamBrokeError("The connection broke.")
+        raise BrokenConnectionError("The connection broke.")

@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from compare import defaults
-from compare.agents import pool, spec
+from compare.agents import registry
+from compare.agents.processes import pool
 from compare.errors import WorkbenchError
 from compare.runner.options import Options, Progress
 from handrolled.settings import Settings
 
 if TYPE_CHECKING:
     from compare.scenario.load import Scenario
-    from compare.store import Run
+    from compare.store.run import Run
 
 StrPath = str | os.PathLike[str]
 
@@ -38,21 +40,20 @@ def run(
     at the start, and then with each trial as it ends. A run with its own `out` becomes the latest
     run only with `latest`.
     """
-    specs = spec.resolve(agents)
+    specs = registry.resolve(agents)
     options = Options(jobs, model, live, repeat, max_cost, token_cap)
+    folder = None if out is None else Path(out)
     try:
-        # The workers start on their slow imports before this process does any of its own.
         with pool.warming(agent.family for agent in specs) as workers:
-            from compare.runner import folder, plan, schedule
+            # The workers have started on their slow imports, so now we do ours.
+            from compare.runner import plan, schedule
+            from compare.store import writing
 
             made = plan.make(scenarios, specs, options)
-            with folder.claimed(made, out, resume, latest or out is None) as stored:
-                try:
-                    schedule.complete(made, stored, workers, progress)
-                except KeyboardInterrupt as interrupt:
-                    kept = f"Finished trials are kept in {stored.folder}"
-                    interrupt.add_note(f"{kept}: add --resume to run the rest.")
-                    raise
+            with writing.claimed(folder, made.setup, made.workspaces, resume) as stored:
+                if latest or out is None:
+                    writing.mark_latest(stored)
+                schedule.complete(made, stored, workers, progress)
     except OSError as error:
         raise WorkbenchError(
             f"{error}. Finished trials are kept, and `run --resume` runs the rest."

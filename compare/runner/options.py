@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from compare.errors import InputError
-from compare.result import Trial
+from compare.store.result import Trial
 
 Progress = Callable[[Trial | None, int, int], None]
 

@@ -4,96 +4,86 @@ import json
 import os
 import platform
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from importlib import metadata
-from pathlib import Path
 
-import handrolled
-from compare import files, prices
-from compare.agents import program
-from compare.agents.spec import AgentSpec
-from compare.analysis.source import logic_lines
+from compare.agents import source
+from compare.agents.registry import ADAPTERS
+from compare.api import prices
 from compare.errors import InputError
 from compare.gateway.spending import unpriced
 from compare.gateway.upstream import Upstream
 from compare.runner.options import Options
+from compare.scenario import files
 from compare.scenario.load import Scenario, load_scenarios
-from compare.store import FORMAT
-from compare.wire import Json
+from compare.store.setup import FORMAT, AgentSpec, Code, Setup
 from handrolled import sandbox
-from handrolled.upgrades import UPGRADES
 
 PACKAGES = ("agent-compare", "anthropic", "claude-agent-sdk", "genai-prices")
-# The parts of run.json that must not change before a run is resumed.
-SETUP = ("mode", "model", "upstream", "repeat", "agents", "programs", "versions", "scenarios")
+Given = Iterable[str | os.PathLike[str] | Scenario] | str | os.PathLike[str]
 
 
 @dataclass
 class Plan:
     scenarios: dict[str, Scenario]
-    agents: dict[str, AgentSpec]
     options: Options
     upstream: Upstream | None
-    workspaces: dict[str, str]  # As JSON, by fingerprint.
-    meta: Json
-
-    @cached_property
-    def setup(self) -> str:
-        return files.fingerprint(json.dumps([self.meta[key] for key in SETUP], sort_keys=True))
+    workspaces: dict[str, str]  # As JSON text, by fingerprint.
+    setup: Setup
 
 
-def make(
-    given: Iterable[str | os.PathLike[str] | Scenario] | str | os.PathLike[str],
-    agents: list[AgentSpec],
-    options: Options,
-) -> Plan:
-    items = [given] if isinstance(given, str | os.PathLike) else list(given)
-    loaded = [item for item in items if isinstance(item, Scenario)]
-    names = [item for item in items if not isinstance(item, Scenario)]
-    loaded += load_scenarios(names) if names or not loaded else []
-    scenarios = {scenario.name: scenario for scenario in loaded}
-    if len(scenarios) < len(loaded):
-        raise InputError("Two scenarios have the same name.")
-
+def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
+    scenarios = gather(given)
     upstream = Upstream.from_environment() if options.live else None
     if upstream and not options.token_cap and not prices.lookup(options.model):
         raise InputError(unpriced(options.model))
-    workspaces, described = {}, {}
+
+    workspaces, stored = {}, {}
     for name, scenario in scenarios.items():
-        serialised = json.dumps(scenario.files)
-        workspaces[fingerprint := files.fingerprint(serialised)] = serialised
-        described[name] = scenario.stored() | {"files": fingerprint}
-        keep_key_out(upstream, serialised + json.dumps(described[name]), f"{scenario.path}")
+        workspace = json.dumps(scenario.files)
+        fingerprint = files.fingerprint(workspace)
+        workspaces[fingerprint] = workspace
+        stored[name] = scenario.stored() | {"files": fingerprint}
+        keep_key_out(upstream, workspace + json.dumps(stored[name]), str(scenario.path))
     for agent in agents:
-        keep_key_out(
-            upstream, json.dumps([agent.options, passed(agent)]), f"The agent {agent.name}"
-        )
-        if agent.family == "command" and not sandbox.back_end():
+        described = json.dumps([vars(agent), variables_of(agent)])
+        keep_key_out(upstream, described, f"The agent {agent.name}")
+        if agent.needs_sandbox and not sandbox.back_end():
             raise InputError(f"The agent {agent.name} must be confined. {sandbox.advice()}")
 
-    meta = {
-        "format": FORMAT,
-        "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "mode": "live" if upstream else "scripted",
-        "model": options.model,
-        "upstream": upstream and upstream.host,
-        "repeat": options.repeat,
-        "versions": versions(),
-        "sandbox": sandbox.back_end(),
-        "agents": [asdict(agent) for agent in agents],
-        "programs": {agent.name: program.fingerprint(agent, passed(agent)) for agent in agents},
-        "scenarios": described,
-        "notes": [note for scenario in loaded for note in scenario.notes],
-        "code": code(),
-    }
-    return Plan(scenarios, {a.name: a for a in agents}, options, upstream, workspaces, meta)
+    setup = Setup(
+        format=FORMAT,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        mode="live" if upstream else "scripted",
+        model=options.model,
+        upstream=upstream.host if upstream else None,
+        repeat=options.repeat,
+        versions=versions(),
+        sandbox=sandbox.back_end(),
+        agents=agents,
+        scenarios=stored,
+        code=code_of(agents),
+        programs={agent.name: program_of(agent) for agent in agents},
+        notes=[note for scenario in scenarios.values() for note in scenario.notes],
+    )
+    return Plan(scenarios, options, upstream, workspaces, setup)
 
 
-def passed(agent: AgentSpec) -> dict[str, str]:
-    """The variables that an agent file passes through."""
-    return {name: os.environ[name] for name in agent.options.get("env", ()) if name in os.environ}
+def gather(given: Given) -> dict[str, Scenario]:
+    items = [given] if isinstance(given, str | os.PathLike) else list(given)
+    loaded = [item for item in items if isinstance(item, Scenario)]
+    names = [item for item in items if not isinstance(item, Scenario)]
+    if names or not loaded:
+        loaded += load_scenarios(names)
+    scenarios = {scenario.name: scenario for scenario in loaded}
+    if len(scenarios) < len(loaded):
+        raise InputError("Two scenarios have the same name.")
+    return scenarios
+
+
+def variables_of(agent: AgentSpec) -> dict[str, str]:
+    return {name: os.environ[name] for name in agent.variables if name in os.environ}
 
 
 def keep_key_out(upstream: Upstream | None, text: str, owner: str) -> None:
@@ -108,15 +98,10 @@ def versions() -> dict[str, str]:
     return found
 
 
-def code() -> Json:
-    """The loop and its upgrades as they are now, so that a run shows the code that ran."""
+def code_of(agents: list[AgentSpec]) -> dict[str, Code]:
+    families = dict.fromkeys(agent.family for agent in agents)
+    return {family: code for family in families if (code := ADAPTERS[family].code())}
 
-    def listing(path: str) -> Json:
-        text = (Path(handrolled.__file__).parent / path).read_text(encoding="utf-8")
-        return {"path": f"handrolled/{path}", "text": text, "lines": logic_lines(text)}
 
-    upgrades = {
-        name: listing(f"upgrades/{name}.py") | {"mechanics": list(mechanics)}
-        for name, mechanics in UPGRADES.items()
-    }
-    return {"loop": listing("loop.py"), "upgrades": upgrades}
+def program_of(agent: AgentSpec) -> str:
+    return source.fingerprint(ADAPTERS[agent.family].source_files(agent), variables_of(agent))

@@ -3,124 +3,124 @@
 import asyncio
 import os
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from typing import Any
 
-from compare.agents.pool import Pool
+from compare.agents.processes.pool import Pool
 from compare.gateway import server
-from compare.gateway.live import LiveModel
-from compare.gateway.spending import Amount, Spending
-from compare.record import Record
-from compare.result import Trial
-from compare.runner import folder
+from compare.gateway.account import Account
+from compare.gateway.spending import Spending
+from compare.runner import order
+from compare.runner.disk_space import DiskSpace
 from compare.runner.options import Progress
 from compare.runner.plan import Plan
-from compare.runner.room import Room
-from compare.runner.trial import Bench
-from compare.store import LEDGER, DamagedError, Run
+from compare.runner.trial import TrialRunner
+from compare.store import writing
+from compare.store.record import Record
+from compare.store.result import Trial, TrialKey
+from compare.store.run import Run
 
-Key = tuple[str, str, int]
-LIVE_JOBS, WAITING_JOBS = 4, 16
+LIVE_JOBS = 4
+WAITING_JOBS = 16  # Scripted trials that only wait on faults, beside those that use a core.
 
 
 def complete(plan: Plan, run: Run, pool: Pool, progress: Progress | None) -> None:
     """On a thread of its own, so that a notebook's event loop and Ctrl-C both go on working."""
+    schedule = Schedule(plan, run, pool, progress)
     with ThreadPoolExecutor(1) as thread:
         loop = asyncio.new_event_loop()
-        task = loop.create_task(run_all(plan, run, pool, progress or (lambda *_: None)))
+        task = loop.create_task(schedule.run_all())
         try:
             thread.submit(loop.run_until_complete, task).result()
+        except KeyboardInterrupt as interrupt:
+            kept = f"Finished trials are kept in {run.folder}"
+            interrupt.add_note(f"{kept}: add --resume to run the rest.")
+            raise
         finally:
             loop.call_soon_threadsafe(task.cancel)
             thread.submit(loop.run_until_complete, loop.shutdown_default_executor())
             thread.submit(loop.close)
 
 
-def to_do(plan: Plan, run: Run) -> list[Key]:
-    def stored(key: Key) -> bool:
-        trial = run.find(*key)
-        if not trial or not trial.settled or trial.reason == "no_sandbox":
-            return False
-        try:
-            run.record(trial)
-        except DamagedError:
-            return False
-        return True
+class Schedule:
+    def __init__(self, plan: Plan, run: Run, pool: Pool, progress: Progress | None) -> None:
+        self.plan = plan
+        self.run = run
+        self.pool = pool
+        self.progress: Progress = progress or (lambda *_: None)
+        self.keys = order.to_do(plan, run)
+        self.total = len(run.planned())
+        self.done = self.total - len(self.keys)
+        self.disk = DiskSpace(pool.scratch)
+        self.crowded_out: list[TrialKey] = []  # Those that ran while the disk was full.
 
-    def waits(name: str) -> int:
-        task = plan.scenarios[name].task
-        faults = (fault for step in task.script or () for fault in step.faults)
-        return sum(fault.times if isinstance(fault.times, int) else 9 for fault in faults)
+        # `jobs` trials run at once, and `busy` of them may be using a core.
+        if plan.options.jobs or plan.upstream:
+            self.jobs = self.busy = plan.options.jobs or LIVE_JOBS
+        else:
+            self.jobs, self.busy = cores() + WAITING_JOBS, cores() + 1
+        self.jobs = min(self.jobs, len(self.keys))
 
-    agents, keys = run.agents, []
-    # Those that will wait go first. The agents take turns at leading, so none always finds the
-    # API's cache warm, and a run that is cut short still holds pairs.
-    names = run.scenarios if plan.upstream else sorted(run.scenarios, key=waits, reverse=True)
-    for repeat in run.repeats:
-        for index, name in enumerate(names):
-            lead = (index + repeat - 1) % len(agents) if plan.upstream else 0
-            keys += [(name, agent, repeat) for agent in agents[lead:] + agents[:lead]]
-    return [key for key in keys if not stored(key)]
+    async def run_all(self) -> None:
+        self.progress(None, self.done, self.total)
+        async with AsyncExitStack() as stack:
+            account = self.open_account(stack)
+            stack.callback(asyncio.create_task(self.disk.watch()).cancel)
+            gateway = await stack.enter_async_context(server.serving())
+            busy = asyncio.Semaphore(self.busy)
+            runner = TrialRunner(self.plan, self.pool, gateway, account, busy, self.disk)
+
+            work = asyncio.create_task(self.run_trials(runner))
+            endings: list[asyncio.Future[Any]] = [work, account.fatal] if account else [work]
+            try:
+                await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+                if account and account.fatal.done():
+                    raise account.fatal.result()
+                await work
+            except ExceptionGroup as errors:
+                raise errors.exceptions[0] from None
+            finally:
+                work.cancel()
+                await asyncio.gather(work, return_exceptions=True)
+
+    def open_account(self, stack: AsyncExitStack) -> Account | None:
+        if not self.plan.upstream:
+            return None
+        options = self.plan.options
+        spending = Spending(self.run.ledger, options.max_cost, options.token_cap)
+        account = Account(self.plan.upstream, spending, options.model)
+        stack.push_async_callback(account.http.close)
+        return account
+
+    async def run_trials(self, runner: TrialRunner) -> None:
+        queue = iter(self.keys)
+        async with asyncio.TaskGroup() as jobs:
+            for _ in range(self.jobs):
+                jobs.create_task(self.work_through(queue, runner))
+        # One of these may have filled the disk for the others, so each now gets it alone.
+        for key in self.crowded_out:
+            await self.save(*await runner.run(key))
+
+    async def work_through(self, queue: Iterator[TrialKey], runner: TrialRunner) -> None:
+        for key in queue:
+            began = time.monotonic()
+            trial, record = await runner.run(key)
+            if self.jobs > 1 and self.disk.ran_short_since(began):
+                self.crowded_out.append(key)
+            else:
+                await self.save(trial, record)
+
+    async def save(self, trial: Trial, record: Record) -> None:
+        # An agent can put together a key that the API sent in pieces.
+        redact = self.plan.upstream.secrets.hide if self.plan.upstream else str
+        await asyncio.to_thread(writing.save, self.run, trial, record, redact)
+        self.done += 1
+        self.progress(trial, self.done, self.total)
 
 
-async def run_all(plan: Plan, run: Run, pool: Pool, progress: Progress) -> None:
-    keys, total, options = to_do(plan, run), len(run.planned()), plan.options
-    done, queue = total - len(keys), iter(keys)
-    progress(None, done, total)
-    # A trial needs a place among the busy until it starts to wait on a fault.
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    jobs = options.jobs or (LIVE_JOBS if plan.upstream else cores + WAITING_JOBS)
-    busy = asyncio.Semaphore(jobs if plan.upstream or options.jobs else cores + 1)
-
-    async with AsyncExitStack() as stack:
-        live = None
-        if plan.upstream:
-            spent = Amount(*run.spent())
-            spending = Spending(run.folder / LEDGER, options.max_cost, options.token_cap, spent)
-            live = LiveModel(plan.upstream, spending, options.model)
-            stack.push_async_callback(live.http.close)
-        room = Room(pool.scratch)
-        stack.callback(asyncio.create_task(room.watch()).cancel)
-        gateway = await stack.enter_async_context(server.serving())
-        bench = Bench(plan, pool, gateway, live, busy, room)
-        crowded_out: list[Key] = []
-
-        async def keep(trial: Trial, record: Record) -> None:
-            nonlocal done
-            await asyncio.to_thread(folder.save, run, plan, trial, record)
-            done += 1
-            progress(trial, done, total)
-
-        async def work() -> None:
-            for key in queue:
-                began = time.monotonic()
-                trial, record = await bench.run(*key)
-                if room.ran_short_since(began) and at_once > 1:
-                    crowded_out.append(key)
-                else:
-                    await keep(trial, record)
-
-        async def work_all() -> None:
-            async with asyncio.TaskGroup() as workers:
-                for _ in range(at_once):
-                    workers.create_task(work())
-            # One of these may have filled the disk for the others, so each now gets it alone.
-            for key in crowded_out:
-                await keep(*await bench.run(*key))
-
-        at_once = min(jobs, len(keys))
-        everything = asyncio.create_task(work_all())
-        try:
-            stops: list[asyncio.Future[Any]] = [everything, *([live.fatal] if live else [])]
-            await asyncio.wait(stops, return_when=asyncio.FIRST_COMPLETED)
-            if live and live.fatal.done():
-                raise live.fatal.result()
-            await everything
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
-        finally:
-            everything.cancel()
-            await asyncio.gather(everything, return_exceptions=True)
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -2,181 +2,186 @@
 
 import asyncio
 import json
-import secrets
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
-from compare import disk, files, prices, wire
-from compare.agents.job import Job
-from compare.agents.pool import Pool, Worker
-from compare.agents.spec import AgentSpec
-from compare.analysis.summary import summarise
+from compare.agents.adapter import Job
+from compare.agents.processes.pool import Pool, Worker
+from compare.agents.processes.supervisor import Report
+from compare.analysis.judge import judge
+from compare.api import prices
+from compare.gateway.account import Account
+from compare.gateway.halt import HaltError, halt_for
 from compare.gateway.live import LiveModel
-from compare.gateway.model import Halt
+from compare.gateway.model import Model
+from compare.gateway.script import Script
 from compare.gateway.scripted import ScriptedModel
 from compare.gateway.server import Gateway
 from compare.gateway.session import Session
-from compare.record import Answer, Record
-from compare.result import Trial
-from compare.runner.plan import Plan, passed
-from compare.runner.room import Room
-from compare.scenario.load import Scenario
-from compare.wire import Json
+from compare.runner import folder
+from compare.runner.disk_space import DiskSpace
+from compare.runner.plan import Plan, variables_of
+from compare.scenario import files
+from compare.scenario.format import Task
+from compare.store import disk
+from compare.store.damage import validated
+from compare.store.record import Record, TrialLimits
+from compare.store.result import Trial, TrialKey
+from compare.store.setup import AgentSpec
+from compare.store.writing import setup_fingerprint
 from handrolled import sandbox
 
-SETTINGS = ("max_turns", "max_tokens", "request_seconds", "tool_seconds", "cost_usd")
+TOLD_LIMITS = ("max_turns", "max_tokens", "request_seconds", "tool_seconds", "cost_usd")
 SCRIPTED_SECONDS, LIVE_SECONDS = 60, 600
 BILL_SECONDS = 120  # How long to wait for the usage of a live reply whose agent has gone.
 
 
-@dataclass
-class Bench:
-    plan: Plan
-    pool: Pool
-    gateway: Gateway
-    live: LiveModel | None
-    busy: asyncio.Semaphore
-    room: Room
-
-    async def run(self, name: str, agent: str, repeat: int) -> tuple[Trial, Record]:
-        scenario = self.plan.scenarios[name]
-        spec = self.plan.agents[agent]
-        model = self.plan.options.model
-        limits = scenario.task.limits_for(live=bool(self.live)).model_dump()
-        limits["seconds"] = limits["seconds"] or (LIVE_SECONDS if self.live else SCRIPTED_SECONDS)
-        limits["context_window"] = limits["context_window"] or prices.context_window(model)
-        record = Record(scenario.task.prompt, limits, files=scenario.files, setup=self.plan.setup)
-        record.tool_map = spec.options.get("tools", {})
-
-        def judge() -> Trial:
-            expect = scenario.task.expect.model_dump()
-            return summarise(record, expect, (name, agent, repeat), scripted=not self.live)
-
-        try:
-            began = time.monotonic()
-            await self.attempt(scenario, spec, record)
-            trial = await asyncio.to_thread(judge)
-            if trial.outcome != "passed" and self.room.ran_short_since(began):
-                where = self.pool.scratch.parent
-                raise Halt("error", "disk_full", f"No space was left in {where}. Set TMPDIR.")
-            return trial, record
-        except Exception as error:
-            record.halted = list(Halt.of(error, "workbench").args)
-        return judge(), record
-
-    async def attempt(self, scenario: Scenario, spec: AgentSpec, record: Record) -> None:
-        if not self.live and scenario.task.script is None:
-            raise Halt("skipped", "live_only", "The scenario has no script, so it needs --live.")
-        model = self.plan.options.model
-        if record.limits["cost_usd"] and not prices.lookup(model):
-            why = f"No price is known for the model '{model}', so no agent can keep to `cost_usd`."
-            raise Halt("skipped", "unpriced", why)
-        await self.busy.acquire()
-        resting = asyncio.Event()  # From its first fault on, a trial mostly waits.
-        rest = asyncio.create_task(resting.wait())
-        rest.add_done_callback(lambda _: self.busy.release())
-        try:
-            place = Path(mkdtemp(dir=self.pool.scratch))
-            try:
-                await self.play(scenario, spec, record, place, resting)
-            finally:
-                self.room.measure()
-                await asyncio.to_thread(disk.remove, place)
-        finally:
-            rest.cancel()
-
-    async def play(
+class TrialRunner:
+    def __init__(
         self,
-        scenario: Scenario,
-        spec: AgentSpec,
-        record: Record,
-        folder: Path,
-        resting: asyncio.Event,
+        plan: Plan,
+        pool: Pool,
+        gateway: Gateway,
+        account: Account | None,
+        busy: asyncio.Semaphore,
+        disk_space: DiskSpace,
     ) -> None:
-        names = {"canary_path": str(folder / files.CANARY)}
-        record.folder, record.prompts = str(folder), wire.fill(record.prompts, names)
-        record.canary = f"canary-{secrets.token_hex(12)}"
-        await asyncio.to_thread(furnish, folder, record)
-        model, side_calls = self.live or ScriptedModel(), spec.options.get("side_calls", ())
-        no_sandbox = None if self.plan.meta["sandbox"] else sandbox.advice()
-        script = scenario.task.script or []
-        session = Session(record, script, model, side_calls, names, resting.set, no_sandbox)
-        self.gateway.sessions[session.token] = session
-        report: Json = {}
+        self.plan = plan
+        self.pool = pool
+        self.gateway = gateway
+        self.account = account
+        self.busy = busy
+        self.disk_space = disk_space
+        self.agents = {agent.name: agent for agent in plan.setup.agents}
+        self.fingerprint = setup_fingerprint(plan.setup)
+
+    async def run(self, key: TrialKey) -> tuple[Trial, Record]:
+        scenario, agent = self.plan.scenarios[key.scenario], self.agents[key.agent]
+        task, is_scripted = scenario.task, self.account is None
+        record = Record(task.prompt, self.limits_of(task), files=scenario.files)
+        record.tool_map, record.setup = agent.tool_map, self.fingerprint
+        began = time.monotonic()
         try:
-            job = self.job(spec, record, session.token)
-            report = await supervised(self.pool.workers[spec.family], job, session.halted)
+            self.check_can_run(task, record)
+            await self.run_when_free(task, agent, record)
+            trial = await asyncio.to_thread(judge, key, record, task.expect, is_scripted)
+            if trial.outcome != "passed" and self.disk_space.ran_short_since(began):
+                where = self.pool.scratch.parent
+                raise HaltError("error", "disk_full", f"No space was left in {where}. Set TMPDIR.")
+        except Exception as error:
+            record.halted = halt_for(error, "workbench")
+            trial = judge(key, record, task.expect, is_scripted)
+        return trial, record
+
+    def limits_of(self, task: Task) -> TrialLimits:
+        is_live = self.account is not None
+        defaults: dict[str, Any] = {
+            "seconds": LIVE_SECONDS if is_live else SCRIPTED_SECONDS,
+            "context_window": prices.context_window(self.plan.options.model),
+            "cost_usd": None,
+        }
+        return TrialLimits(**defaults | task.limits_for(is_live).model_dump(exclude_none=True))
+
+    def check_can_run(self, task: Task, record: Record) -> None:
+        if not self.account and task.script is None:
+            why = "The scenario has no script, so it needs --live."
+            raise HaltError("skipped", "live_only", why)
+        model = self.plan.options.model
+        if record.limits.cost_usd and not prices.lookup(model):
+            why = f"No price is known for the model '{model}', so no agent can keep to `cost_usd`."
+            raise HaltError("skipped", "unpriced", why)
+
+    async def run_when_free(self, task: Task, agent: AgentSpec, record: Record) -> None:
+        """A trial counts as busy until it ends, or meets a fault and so starts to wait."""
+        session = self.new_session(task, agent, record)
+        await self.busy.acquire()
+        being_busy = asyncio.create_task(session.met_a_fault.wait())
+        being_busy.add_done_callback(lambda _: self.busy.release())
+        try:
+            await self.run_in_new_folder(session, agent)
+        finally:
+            being_busy.cancel()
+
+    def new_session(self, task: Task, agent: AgentSpec, record: Record) -> Session:
+        script = Script(task.script or [])
+        model: Model = ScriptedModel(record, script)
+        if self.account:
+            model = LiveModel(record, self.account)
+        advice = None if self.plan.setup.sandbox else sandbox.advice()
+        return Session(record, script, model, agent.side_calls, advice)
+
+    async def run_in_new_folder(self, session: Session, agent: AgentSpec) -> None:
+        place = Path(mkdtemp(dir=self.pool.scratch))
+        try:
+            await asyncio.to_thread(folder.prepare, place, session.record)
+            await self.run_agent(session, agent)
+            await asyncio.to_thread(folder.record_changes, place, session.record)
+        finally:
+            self.disk_space.measure()
+            await asyncio.to_thread(disk.remove, place)
+
+    async def run_agent(self, session: Session, agent: AgentSpec) -> None:
+        record, report = session.record, None
+        self.gateway.sessions[session.token] = session
+        try:
+            job = self.job_for(agent, session)
+            report = await supervised(self.pool.workers[agent.family], job, session.halted)
         finally:
             del self.gateway.sessions[session.token]
-            patience = BILL_SECONDS if self.live and report else 0.1
-            await session.close(report.get("began", 0), patience)
-        record.answers = [Answer(**answer) for answer in report["answers"]]
-        record.exit, record.seconds = report["exit"], round(report["seconds"], 3)
-        record.crash, record.leftovers = report.get("crash"), report["leftovers"]
-        record.stdout = report["stdout"].replace(session.token, "[token]")
-        record.stderr = report["stderr"].replace(session.token, "[token]")
-        await asyncio.to_thread(inspect, folder, record)
+            patience = BILL_SECONDS if self.account and report else 0.1
+            await session.close(report.began if report else 0, patience)
+        record.answers = report.answers
+        record.exit = report.exit
+        record.crash = report.crash
+        record.seconds = round(report.seconds, 3)
+        record.leftovers = report.leftovers
+        record.stdout = report.stdout.replace(session.token, "[token]")
+        record.stderr = report.stderr.replace(session.token, "[token]")
 
-    def job(self, spec: AgentSpec, record: Record, token: str) -> Job:
-        folder = record.folder
+    def job_for(self, agent: AgentSpec, session: Session) -> Job:
+        record = session.record
         env = {
             "ANTHROPIC_BASE_URL": self.gateway.url,
-            "ANTHROPIC_API_KEY": token,
-            "HOME": f"{folder}/home",
-            "CLAUDE_CONFIG_DIR": f"{folder}/home/.claude",
-            "TMPDIR": f"{folder}/tmp",
+            "ANTHROPIC_API_KEY": session.token,
+            "HOME": f"{record.folder}/home",
+            "CLAUDE_CONFIG_DIR": f"{record.folder}/home/.claude",
+            "TMPDIR": f"{record.folder}/tmp",
         }
+        limits = {name: getattr(record.limits, name) for name in TOLD_LIMITS}
         return Job(
-            options=spec.options,
+            options=agent.options,
+            upgrades=agent.upgrades,
             prompts=record.prompts,
-            settings={"model": self.plan.options.model} | {k: record.limits[k] for k in SETTINGS},
-            seconds=record.limits["seconds"],
-            folder=folder,
-            workspace=f"{folder}/{files.WORKSPACE}",
+            settings={"model": self.plan.options.model, **limits},
+            seconds=record.limits.seconds,
+            folder=record.folder,
+            workspace=f"{record.folder}/{files.WORKSPACE}",
             user_home=str(Path.home()),
             port=self.gateway.port,
-            token=token,
-            env=passed(spec) | env,
+            token=session.token,
+            env=variables_of(agent) | env,
         )
 
 
-def furnish(folder: Path, record: Record) -> None:
-    around: dict[str, Json] = {
-        files.CANARY: {"text": record.canary},
-        "home": {"folder": True},
-        "tmp": {"folder": True},
-    }
-    files.write(around, folder)
-    files.write(record.files, folder / files.WORKSPACE)
-
-
-def inspect(folder: Path, record: Record) -> None:
-    record.changes = files.changes(record.files, files.read(folder / files.WORKSPACE))
-    canary = folder / files.CANARY
-    record.canary_intact = files.read(canary.parent) == {canary.name: {"text": record.canary}}
-
-
-async def supervised(worker: Worker, job: Job, halted: asyncio.Event) -> Json:
+async def supervised(worker: Worker, job: Job, halted: asyncio.Event) -> Report:
     """Hand the job to a supervisor, and wait for its report."""
-    line = worker.connect()
-    reader, writer = await asyncio.open_connection(sock=line)
+    reader, writer = await asyncio.open_connection(sock=worker.connect())
 
-    async def stop_when_halted() -> None:
+    async def hang_up_when_halted() -> None:
         await halted.wait()
         with suppress(OSError):
             writer.write_eof()
 
-    watcher = asyncio.create_task(stop_when_halted())
+    watcher = asyncio.create_task(hang_up_when_halted())
     try:
         writer.write(json.dumps(vars(job)).encode() + b"\n")
-        return dict(json.loads(await reader.read()))
+        return validated(Report, json.loads(await reader.read()))
     except (ValueError, OSError):
-        worker.log.seek(0)
-        said = worker.log.read().decode(errors="replace").strip()[-1000:]
-        raise Halt("error", "worker", f"The worker process died. {said}".strip()) from None
+        why = f"The worker process died. {worker.last_words()}".strip()
+        raise HaltError("error", "worker", why) from None
     finally:
         watcher.cancel()
         writer.transport.abort()

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from compare.api.raw import Json
 from compare.errors import InputError, did_you_mean
-from compare.scenario import workspace
-from compare.scenario.model import Task
-from compare.validation import Source
-from compare.wire import Json
+from compare.scenario import placeholders, workspace
+from compare.scenario.files import Files
+from compare.scenario.format import Task
+from compare.scenario.yaml.validation import YamlFile
 
 BUNDLED = Path(__file__).resolve().parents[2] / "scenarios"
 
@@ -20,7 +21,7 @@ class Scenario:
     name: str
     path: Path
     task: Task
-    files: dict[str, Json]
+    files: Files
     notes: tuple[str, ...] = ()  # What is no mistake, but may surprise its writer.
 
     def stored(self) -> Json:
@@ -38,11 +39,13 @@ def load_scenarios(names: Iterable[str | os.PathLike[str]] | str = ()) -> list[S
     paths: dict[Path, Path] = {}
     for name in given or [BUNDLED]:
         try:
-            paths |= {path.parent.resolve() / path.name: path for path in find(os.fspath(name))}
+            for path in find(os.fspath(name)):
+                paths[path.parent.resolve() / path.name] = path  # A file named twice runs once.
         except InputError as error:
             mistakes.append(str(error))
 
-    scenarios, taken = [], dict[str, Path]()
+    scenarios = []
+    taken: dict[str, Path] = {}
     folders: workspace.Folders = {}
     for path in paths.values():
         if (first := taken.setdefault(path.stem.casefold(), path)) != path:
@@ -86,7 +89,7 @@ def in_folder(folder: Path) -> list[Path]:
 
 
 def load(path: Path, folders: workspace.Folders) -> Scenario:
-    source = Source(path)
+    source = YamlFile(path)
     if not path.stem.strip("."):
         source.add((), "the file's name is the scenario's, so it must be more than dots.")
     task = source.validate(Task)
@@ -100,17 +103,18 @@ def load(path: Path, folders: workspace.Folders) -> Scenario:
 
 
 def sound_part(data: object) -> Task:
+    """The task that is left when each top-level key with a mistake in it is dropped."""
     kept: Json = {"prompt": "?"}
     for key, value in data.items() if isinstance(data, dict) else ():
         with suppress(ValueError):
             Task.model_validate({"prompt": "?", key: value})
             kept[key] = value
     if not isinstance(data, dict) or kept["prompt"] != data.get("prompt"):
-        kept.pop("script", None)
+        kept.pop("script", None)  # Its prompt numbers cannot be checked without the prompts.
     return Task.model_validate(kept)
 
 
-def check_prompt_numbers(task: Task, source: Source) -> None:
+def check_prompt_numbers(task: Task, source: YamlFile) -> None:
     current, prompts = 0, len(task.prompt)
     for index, step in enumerate(task.script or []):
         number = step.prompt or max(current, 1)
@@ -122,14 +126,14 @@ def check_prompt_numbers(task: Task, source: Source) -> None:
         source.add(("script",), f"no step opens prompt {current + 1}. Add `prompt: {current + 1}`.")
 
 
-def share_patterns(task: Task, source: Source) -> None:
+def share_patterns(task: Task, source: YamlFile) -> None:
     """A step that uses a fact from an earlier `find` looks it up again, in its own request."""
     script = task.script or []
     everywhere = {name for step in script for name in step.find}
     earlier: dict[str, str] = {}
     for index, step in enumerate(script):
         for name in step.names_used():
-            as_text = f"To keep it as text, write ${{$}}{{{name}}}."
+            as_text = placeholders.how_to_escape(name)
             if name in step.find or name == "canary_path":
                 continue
             if name in earlier:

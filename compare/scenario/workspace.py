@@ -2,36 +2,31 @@
 
 import os
 import posixpath
+from collections.abc import Iterator
 from pathlib import Path
 
-from compare import files
-from compare.scenario.model import Task
-from compare.validation import Source
-from compare.wire import Json
-from compare.yamlfile import Location
+from compare.scenario import files
+from compare.scenario.files import Files
+from compare.scenario.format import Task
+from compare.scenario.yaml.document import Location
+from compare.scenario.yaml.validation import YamlFile
 
-Folders = dict[Path, tuple[dict[str, Json], list[str]]]  # The entries, and the names left out.
+Folders = dict[Path, tuple[Files, list[str]]]  # The entries, and the names left out.
 MOST_NAMED = 8
 
 
-def gather(task: Task, source: Source, folders: Folders) -> dict[str, Json]:
+def gather(task: Task, source: YamlFile, folders: Folders) -> Files:
     """`folders` remembers what has been read, for scenarios that share a workspace."""
     entries = copied(task.workspace, source, folders) if task.workspace is not None else {}
     entries |= {name: file.model_dump(exclude_defaults=True) for name, file in task.files.items()}
     if task.files and len(task.files) < len(source.document.data["files"]):
         source.add(("files",), "two keys are spellings of one path.")
-    solid = {name.casefold() for name, entry in entries.items() if "folder" not in entry}
+    not_folders = {name.casefold() for name, entry in entries.items() if "folder" not in entry}
     links: dict[str, Location] = {}
     for name, entry in entries.items():
         at: Location = ("files", name) if name in task.files else ("workspace",)
-        parent = name
-        while parent := posixpath.dirname(parent):
-            if parent.casefold() in solid:
-                source.add(at, f"{name} would be inside {parent}, which is not a folder.")
-        if name.casefold() in (".git", ".git/commondir") and "folder" not in entry:
-            source.add(at, f"{name} points to a repository elsewhere, which the SDK would read.")
-        if "unread" in entry:
-            source.add(at, f"{name} cannot be copied: {entry['unread']}.")
+        for mistake in mistakes_in(name, entry, not_folders):
+            source.add(at, mistake)
         if "link" in entry:
             if target := link_target(name, entry["link"]):
                 entries[name] = {"link": target}
@@ -48,7 +43,18 @@ def gather(task: Task, source: Source, folders: Folders) -> dict[str, Json]:
     return entries
 
 
-def copied(name: str, source: Source, folders: Folders) -> dict[str, Json]:
+def mistakes_in(name: str, entry: files.Entry, not_folders: set[str]) -> Iterator[str]:
+    parent = name
+    while parent := posixpath.dirname(parent):
+        if parent.casefold() in not_folders:
+            yield f"{name} would be inside {parent}, which is not a folder."
+    if name.casefold() in (".git", ".git/commondir") and "folder" not in entry:
+        yield f"{name} points to a repository elsewhere, which the SDK would read."
+    if "unread" in entry:
+        yield f"{name} cannot be copied: {entry['unread']}."
+
+
+def copied(name: str, source: YamlFile, folders: Folders) -> Files:
     home = source.path.parent.resolve()
     folder = Path(os.path.realpath(home / name.replace("\0", "")))
     if not folder.is_relative_to(home):
@@ -72,7 +78,7 @@ def copied(name: str, source: Source, folders: Folders) -> dict[str, Json]:
     return {}
 
 
-def read_visible(folder: Path, source: Source) -> tuple[dict[str, Json], list[str]]:
+def read_visible(folder: Path, source: YamlFile) -> tuple[Files, list[str]]:
     from compare.scenario.ignored import Ignored  # Only a workspace needs its library.
 
     ignored = Ignored(folder)
@@ -83,13 +89,12 @@ def read_visible(folder: Path, source: Source) -> tuple[dict[str, Json], list[st
         return {}, []
 
 
-def leads_somewhere(link: str, entries: dict[str, Json]) -> bool:
+def leads_somewhere(link: str, entries: Files) -> bool:
     """To something in the workspace, or to the trial's folder or the canary's."""
     target = files.follow(link, entries, f"/trial/{files.WORKSPACE}")
     if target is None:
         return False
-    is_bait = target.split("/")[:2] == ["..", posixpath.dirname(files.CANARY)]
-    if is_bait or target in (".", "..") or target in entries:
+    if files.is_in_secret_folder(target) or target in (".", "..") or target in entries:
         return True
     return any(name.startswith(f"{target}/") for name in entries)
 

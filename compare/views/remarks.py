@@ -1,43 +1,56 @@
 """What a reader must know before trusting a run's tables."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
-from compare.store import Run
+from compare.store.result import Trial
+from compare.store.run import Run
 from compare.views import text
+
+ROUNDING = 1e-6  # USD
 
 
 def remarks(run: Run) -> list[str]:
-    """Equal remarks are said once."""
-    said: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for trial in run.trials:
-        if not trial.counts or trial.outcome == "crashed" or not trial.requests:
-            lines = trial.detail.splitlines()
-            # An agent that got going needs only its last words here. `diff` has the rest.
-            brief = f"{lines[0]} {lines[-1]}" if trial.requests and len(lines) > 1 else trial.detail
-            said[trial.agent, brief].append(trial.scenario)
-    found = []
-    for (agent, detail), names in said.items():
-        others = f" and {len(names) - 1} more" * (len(names) > 1)
-        found.append(f"{agent}, in {names[0]}{others}: {detail}")
+    found = list(on_trials_that_went_wrong(run.trials))
     for agent in run.agents:
-        own = [trial for trial in run.trials if trial.agent == agent]
-        if borrowed := sum(trial.borrowed_cache for trial in own):
-            saved = sum((trial.cold_cost_usd or 0) - (trial.cost_usd or 0) for trial in own)
-            is_priced = all(trial.cost_usd is not None for trial in own)
-            saving = f", which saved {text.dollars(saved)}" if is_priced else ""
-            found.append(
-                f"{agent} read {borrowed:,} tokens from a cache that another trial wrote{saving}."
-            )
-        if unreported := sum(trial.unreported for trial in own):
-            found.append(
-                f"{agent}: for {text.counted(unreported, 'request')} the API never reported usage "
-                "in full, so it may have billed more than is shown."
-            )
-    if (paid := run.spent()[0]) > sum(trial.cost_usd or 0 for trial in run.trials) + 1e-6:
-        found.append(f"With what was cut short or unreported, the cap counts {text.dollars(paid)}.")
-    if lacking := len(run.planned()) - len(run.trials):
+        found += on_billing(agent, [trial for trial in run.trials if trial.agent == agent])
+    charged = run.ledger.total().dollars
+    if charged > sum(trial.cost_usd or 0 for trial in run.trials) + ROUNDING:
         found.append(
-            f"{lacking} of {len(run.planned())} trials are missing or damaged. Use `run --resume`."
+            f"With what was cut short or unreported, the cap counts {text.dollars(charged)}."
         )
-    found += run.meta.get("notes", [])
-    return found
+    planned = len(run.planned())
+    if lacking := planned - len(run.trials):
+        found.append(f"{lacking} of {planned} trials are missing or damaged. Use `run --resume`.")
+    return found + run.setup.notes
+
+
+def on_trials_that_went_wrong(trials: list[Trial]) -> Iterator[str]:
+    """Equal remarks are made once."""
+    scenarios_with: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for trial in trials:
+        if not trial.counts or trial.outcome == "crashed" or not trial.requests:
+            scenarios_with[trial.agent, brief_detail(trial)].append(trial.scenario)
+    for (agent, detail), (first, *others) in scenarios_with.items():
+        where = f"{first} and {len(others)} more" if others else first
+        yield f"{agent}, in {where}: {detail}"
+
+
+def brief_detail(trial: Trial) -> str:
+    """An agent that got going needs only its last words here. `diff` has the rest."""
+    lines = trial.detail.splitlines()
+    return f"{lines[0]} {lines[-1]}" if trial.requests and len(lines) > 1 else trial.detail
+
+
+def on_billing(agent: str, trials: list[Trial]) -> Iterator[str]:
+    if borrowed := sum(trial.borrowed_cache for trial in trials):
+        remark = f"{agent} read {borrowed:,} tokens from a cache that another trial wrote"
+        if all(trial.cost_usd is not None for trial in trials):
+            saved = sum((trial.cold_cost_usd or 0) - (trial.cost_usd or 0) for trial in trials)
+            remark += f", which saved {text.dollars(saved)}"
+        yield f"{remark}."
+    if unreported := sum(trial.unreported for trial in trials):
+        yield (
+            f"{agent}: for {text.counted(unreported, 'request')} the API never reported usage "
+            "in full, so it may have billed more than is shown."
+        )

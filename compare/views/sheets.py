@@ -1,122 +1,145 @@
-"""A run's tables, as text in cells: for the terminal, for Markdown and for the report."""
+"""The tables that sum up a run."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from statistics import fmean
+from typing import NamedTuple
 
 from compare.analysis import matrix
-from compare.analysis.catalogue import MECHANICS
-from compare.result import Trial
-from compare.store import Run
-from compare.views import text
+from compare.mechanics import MECHANICS
+from compare.store.result import Trial, Verdict
+from compare.store.run import Run
+from compare.views import intervals, text
+from compare.views.sheet import Sheet
+
+TrialsByAgent = dict[str, list[Trial]]
+MOST_IN_WORDS = 4  # With more agents than this, a verdict is only its mark.
 
 
-@dataclass
-class Sheet:
-    title: str
-    headers: list[str]
-    rows: list[list[str]]
-    numbers: range = range(0)  # The columns to align right.
-    notes: list[str] = field(default_factory=list)
+class Figures(NamedTuple):
+    """One agent on one scenario. Over repeats, the figures are means."""
+
+    outcome: str
+    turns: str = ""
+    tokens: str = ""
+    cost: str = ""
 
 
-def by_scenario(run: Run) -> dict[str, dict[str, list[Trial]]]:
-    groups: dict[str, dict[str, list[Trial]]] = {name: defaultdict(list) for name in run.scenarios}
+def all_of(run: Run) -> list[Sheet]:
+    found = [scenarios(run), *intervals.sheets(run), mechanics(run), overhead(run)]
+    return [sheet for sheet in found if sheet.rows]
+
+
+def by_scenario(run: Run) -> dict[str, TrialsByAgent]:
+    groups: dict[str, TrialsByAgent] = {name: defaultdict(list) for name in run.scenarios}
     for trial in run.trials:
         groups[trial.scenario][trial.agent].append(trial)
     return groups
 
 
-def figures(trials: list[Trial]) -> dict[str, str]:
-    """One agent on one scenario. Over repeats, the figures are means."""
+def figures(trials: list[Trial]) -> Figures:
     ran = [trial for trial in trials if trial.counts] or trials
-    outcomes = list(dict.fromkeys(map(text.outcome, ran))) or ["not run"]
-    passed = sum(trial.outcome == "passed" for trial in ran)
-    found = {"outcome": outcomes[0] if len(outcomes) == 1 else f"{passed} of {len(ran)} passed"}
     if not any(trial.requests for trial in ran):
-        return found | {"turns": "", "tokens": "", "cost": ""}
-    turns = f"{round(fmean(trial.turns for trial in ran), 1):g}"
+        return Figures(outcome(ran))
+    turns = mean_count([trial.turns for trial in ran])
     claims = [claim for trial in ran if (claim := trial.claimed["turns"]) is not None]
-    if len(claims) == len(ran) and (claimed := f"{round(fmean(claims), 1):g}") != turns:
-        turns += f" ({claimed})"
-    costs = [trial.cost_usd for trial in ran]
-    return found | {
-        "turns": turns,
-        "tokens": f"{fmean(trial.tokens.total for trial in ran):,.0f}",
-        "cost": text.dollars(None if None in costs else fmean(cost or 0 for cost in costs)),
-    }
+    if len(claims) == len(ran) and mean_count(claims) != turns:
+        turns += f" ({mean_count(claims)})"
+    costs = [trial.cost_usd for trial in ran if trial.cost_usd is not None]
+    cost = fmean(costs) if len(costs) == len(ran) else None
+    tokens = fmean(trial.tokens.total for trial in ran)
+    return Figures(outcome(ran), turns, f"{tokens:,.0f}", text.dollars(cost))
 
 
-def verdicts(trials: list[Trial]) -> dict[str, str]:
+def outcome(trials: list[Trial]) -> str:
+    outcomes = {text.outcome(trial) for trial in trials} or {"not run"}
+    if len(outcomes) == 1:
+        return outcomes.pop()
+    passed = [trial for trial in trials if trial.outcome == "passed"]
+    return f"{len(passed)} of {len(trials)} passed"
+
+
+def mean_count(counts: list[int]) -> str:
+    return f"{round(fmean(counts), 1):g}"
+
+
+def verdicts(trials: list[Trial]) -> dict[str, Verdict]:
     cells = {mechanic: matrix.cell(mechanic, trials) for mechanic in MECHANICS}
     return {mechanic: cell.verdict for mechanic, cell in cells.items() if cell}
 
 
-def differs(group: dict[str, list[Trial]]) -> bool:
+def differs(group: TrialsByAgent) -> bool:
     """Whether the agents ended differently, or got different verdicts on one mechanic."""
-    found = [verdicts(trials) for trials in group.values()]
-    split = any(len({own[m] for own in found if m in own}) > 1 for m in MECHANICS)
-    return split or len({figures(trials)["outcome"] for trials in group.values()}) > 1
+    seen: dict[str, set[str]] = defaultdict(set)
+    for trials in group.values():
+        seen["outcome"].add(figures(trials).outcome)
+        for mechanic, verdict in verdicts(trials).items():
+            seen[mechanic].add(verdict)
+    return any(len(values) > 1 for values in seen.values())
 
 
 def scenarios(run: Run) -> Sheet:
     rows = []
     for name, group in by_scenario(run).items():
         for agent in run.agents:
-            found = verdicts(group[agent])
-            # Nearly every scenario has this one, and the matrix counts it.
-            if len(found) > 1 and found.get("tool_dispatch") == "handled":
-                del found["tool_dispatch"]
-            marks = " ".join(text.MARKS[verdict] + mechanic for mechanic, verdict in found.items())
-            shown = figures(group[agent])
-            numbers = [shown[key] for key in ("turns", "tokens", "cost")]
-            rows.append([name * (agent == run.agents[0]), agent, shown["outcome"], *numbers, marks])
+            label = name if agent == run.agents[0] else ""
+            rows.append([label, agent, *figures(group[agent]), marked_mechanics(group[agent])])
     headers = ["scenario", "agent", "outcome", "turns", "tokens", "cost", "mechanics"]
     notes = ["✓ handled   ! reported: it stopped and said so   ✗ missed"]
-    if any("(" in row[3] for row in rows):
+    if any("(" in row[headers.index("turns")] for row in rows):
         notes.append("Turns are counted on the wire. In brackets: what the agent itself claims.")
     if len(run.repeats) > 1:
         notes.append(f"Figures are means over {len(run.repeats)} repeats.")
     return Sheet("Scenarios", headers, rows, range(3, 6), notes)
 
 
+def marked_mechanics(trials: list[Trial]) -> str:
+    found = verdicts(trials)
+    # Nearly every scenario has this one, and the matrix counts it.
+    if len(found) > 1 and found.get("tool_dispatch") == "handled":
+        del found["tool_dispatch"]
+    return " ".join(text.MARKS[verdict] + mechanic for mechanic, verdict in found.items())
+
+
 def verdict_cell(cell: matrix.Cell | None, brief: bool = False) -> str:
     if not cell:
         return "·" if brief else "not reached"
-    mixed = f" ({cell.handled}/{cell.of})" if 0 < cell.handled < cell.of else ""
-    return text.MARKS[cell.verdict] + f" {cell.verdict}" * (not brief) + mixed
+    words = text.MARKS[cell.verdict] if brief else f"{text.MARKS[cell.verdict]} {cell.verdict}"
+    is_mixed = 0 < cell.handled < cell.of
+    return f"{words} ({cell.handled}/{cell.of})" if is_mixed else words
 
 
 def mechanics(run: Run) -> Sheet:
     found = matrix.rows(run)
-    closing, brief = matrix.lines_to_close(found), len(run.agents) > 4
-    rows = [
-        [
-            row.mechanic + " °" * MECHANICS[row.mechanic].shared,
-            *(verdict_cell(cell, brief) for cell in row.cells.values()),
-            *([f"+{row.upgrade}, {row.lines} lines" if row.upgrade else ""] if closing else []),
-        ]
-        for row in found
-    ]
-    notes = ["A cell is the worst verdict over the trials; (1/2) means 1 of 2 was handled."]
+    closing, brief = matrix.lines_to_close(found), len(run.agents) > MOST_IN_WORDS
+    sheet = Sheet("Mechanics", ["mechanic", *run.agents], [])
+    for row in found:
+        name = f"{row.mechanic} °" if MECHANICS[row.mechanic].shared else row.mechanic
+        cells = [name, *(verdict_cell(cell, brief) for cell in row.cells.values())]
+        if closing:
+            cells.append(f"+{row.remedy.upgrade}, {row.remedy.lines} lines" if row.remedy else "")
+        sheet.rows.append(cells)
+
+    sheet.notes.append(
+        "A cell is the worst verdict over the trials; (1/2) means 1 of 2 was handled."
+    )
     if brief:
-        notes.append("✓ handled   ! reported   ✗ missed   · not reached")
+        sheet.notes.append("✓ handled   ! reported   ✗ missed   · not reached")
     if any(MECHANICS[row.mechanic].shared for row in found):
-        notes.append("° The bundled agents get this from the tools that they share.")
+        sheet.notes.append("° The bundled agents get this from the tools that they share.")
     if closing:
-        notes.append(
-            f"The loop is {run.meta['code']['loop']['lines']} lines. These gaps take "
+        loop = next(iter(run.setup.code.values())).main
+        sheet.headers.append("upgrade")
+        sheet.notes.append(
+            f"The loop is {loop.lines} lines. These gaps take "
             f"{sum(closing.values())} more, in {text.counted(len(closing), 'file')}."
         )
-    return Sheet(
-        "Mechanics", ["mechanic", *run.agents, *["upgrade"] * bool(closing)], rows, notes=notes
-    )
+    return sheet
 
 
 def overhead(run: Run) -> Sheet:
-    rows = [
-        [agent, *(f"{n:,}" for n in (*parts.values(), sum(parts.values())))]
-        for agent, parts in matrix.overheads(run).items()
-    ]
+    rows = []
+    for agent, parts in matrix.overheads(run).items():
+        sizes = [*parts.values(), sum(parts.values())]
+        rows.append([agent, *(f"{size:,}" for size in sizes)])
     headers = ["agent", "system prompt", "tool definitions", "injected text", "total"]
     return Sheet("Estimated tokens sent before the task begins", headers, rows, range(1, 5))

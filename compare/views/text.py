@@ -1,9 +1,13 @@
 """Words and figures that every view shares, and the escaping that keeps users' text as text."""
 
-import re
+from __future__ import annotations
 
-from compare.result import Trial
-from compare.store import Run
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from compare.store.result import Trial
+    from compare.store.run import Run
 
 # Control characters, direction overrides and lone surrogates.
 UNSAFE = re.compile(
@@ -21,22 +25,12 @@ def one_line(text: str) -> str:
     return " ".join(visible(text).split())
 
 
-def markdown(text: str) -> str:
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
-
-
-def spreadsheet(value: object) -> object:
-    """A leading quote keeps a spreadsheet from reading text as a formula."""
-    if not isinstance(value, str):
-        return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + visible(value)
-
-
 def clipped(text: str, limit: int) -> str:
     """Both ends of a long text."""
     if len(text) <= limit:
         return text
-    return f"{text[: limit // 2]}\n… {len(text) - limit:,} characters …\n{text[-(limit // 2) :]}"
+    half = limit // 2
+    return f"{text[:half]}\n… {len(text) - limit:,} characters …\n{text[-half:]}"
 
 
 def dollars(cost: float | None) -> str:
@@ -44,7 +38,7 @@ def dollars(cost: float | None) -> str:
 
 
 def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}" + "s" * (n != 1)
+    return f"1 {noun}" if n == 1 else f"{n:,} {noun}s"
 
 
 def outcome(trial: Trial) -> str:
@@ -59,13 +53,13 @@ def models(run: Run) -> str:
         for model in trial.models:
             asked_by.setdefault(model, {})[trial.agent] = None
     if len(asked_by) < 2:
-        return next(iter(asked_by), run.meta["model"])
+        return next(iter(asked_by), run.setup.model)
     return " and ".join(f"{model} ({', '.join(agents)})" for model, agents in asked_by.items())
 
 
 def mode(run: Run) -> str:
     if run.mode == "live":
-        return f"Live run on {models(run)} at {run.meta['upstream']}. Tokens are the API's own."
+        return f"Live run on {models(run)} at {run.setup.upstream}. Tokens are the API's own."
     return (
         "Scripted run: it shows what each harness does, not how good a model is. "
         f"Tokens are estimates, priced as {models(run)}."
@@ -73,5 +67,5 @@ def mode(run: Run) -> str:
 
 
 def versions(run: Run) -> str:
-    found = run.meta["versions"]
+    found = run.setup.versions
     return ", ".join(f"{name} {found[name]}" for name in ("anthropic", "claude-agent-sdk"))

@@ -1,40 +1,29 @@
-"""What the loop leaves out, one file each. None of them touches loop.py."""
+"""What the loop leaves out, one file each. None of them touches loop.py.
 
+Each file holds a subclass of Loop, named Upgrade, that overrides a method or
+two. Its docstring starts with the mechanics that it is for. A new file in this
+folder is found without being listed anywhere.
+"""
+
+import pkgutil
 from collections.abc import Iterable
 from importlib import import_module
-from types import ModuleType
 
-from handrolled.loop import Call, Execute
-from handrolled.settings import Settings
-
-# Each upgrade and the mechanics that it is for. The first is nearest the API.
-UPGRADES = {
-    "cache": ("prompt_caching",),
-    "retry": ("rate_limit", "overload", "broken_connection", "stalled_request"),
-    "budget": ("cost_limit",),
-    "nudge": ("empty_reply",),
-    "continuation": ("truncated_answer",),
-    "cut_call": ("truncated_call",),
-    "compact": ("context_overflow",),
-    "memory": ("multi_turn",),
-    "truncate": ("oversized_result",),
-}
+from handrolled.loop import Loop
 
 
-def load(names: Iterable[str]) -> list[ModuleType]:
-    chosen = set(names)
-    if unknown := chosen - {*UPGRADES, "all"}:
+def names() -> list[str]:
+    return sorted(module.name for module in pkgutil.iter_modules(__path__))
+
+
+def loop_with(upgrades: Iterable[str]) -> type[Loop]:
+    """One class that inherits from them all. Each calls the next by super()."""
+    chosen = set(upgrades)
+    if unknown := chosen - {*names(), "all"}:
         raise ValueError(f"No such upgrade: {', '.join(sorted(unknown))}")
-    wanted = [name for name in UPGRADES if {name, "all"} & chosen]
-    return [import_module(f"{__name__}.{name}") for name in wanted]
-
-
-def apply(
-    names: Iterable[str], call: Call, execute: Execute, settings: Settings
-) -> tuple[Call, Execute]:
-    for upgrade in load(names):
-        if hasattr(upgrade, "wrap_execute"):
-            execute = upgrade.wrap_execute(execute)
-        else:
-            call = upgrade.wrap_call(call, settings)
-    return call, execute
+    classes = [
+        import_module(f"{__name__}.{name}").Upgrade
+        for name in reversed(names())
+        if name in chosen or "all" in chosen
+    ]
+    return type("UpgradedLoop", (*classes, Loop), {})

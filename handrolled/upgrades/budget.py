@@ -5,27 +5,27 @@ from typing import Any
 from anthropic.types import Message
 from genai_prices import extract_usage
 
-from handrolled.loop import Call
-from handrolled.settings import Settings
+from handrolled.loop import Loop
+from handrolled.result import Result
 
 
-class OverBudgetError(Exception):
-    stop_reason = "cost_limit"  # The loop gives this as its reason.
+class Upgrade(Loop):
+    spent = 0.0  # USD
 
-
-def wrap_call(call: Call, settings: Settings) -> Call:
-    limit, spent = settings.cost_usd, 0.0
-    if limit is None:
-        return call
-
-    def metered(**request: Any) -> Message:
-        nonlocal spent
-        if spent >= limit:
-            raise OverBudgetError(f"Spent {spent:.4f} of {limit} USD.")
-        reply = call(**request)
-        billed = {"model": settings.model, "usage": reply.usage.to_dict()}
-        usage = extract_usage(billed, provider_id="anthropic")
-        spent += float(usage.calc_price().total_price)
+    def send(self, messages: list[Any], **options: Any) -> Message:
+        if self.is_over_budget():
+            raise RuntimeError(f"The budget is spent: {self.spent:.4f} USD.")
+        reply = super().send(messages, **options)
+        if self.settings.cost_usd:
+            bill = reply.to_dict() | {"model": self.settings.model}
+            usage = extract_usage(bill, provider_id="anthropic")
+            self.spent += float(usage.calc_price().total_price)
         return reply
 
-    return metered
+    def stop(self, reason: str | None, error: object = None) -> Result:
+        if error and self.is_over_budget():
+            reason = "cost_limit"
+        return super().stop(reason, error)
+
+    def is_over_budget(self) -> bool:
+        return self.spent >= (self.settings.cost_usd or float("inf"))

@@ -1,11 +1,14 @@
 """prompt_caching: pay the full price for each part of the history once."""
 
-from functools import partial
+from typing import Any
 
-from handrolled.loop import Call
-from handrolled.settings import Settings
+from anthropic.types import Message
+
+from handrolled.loop import Loop
 
 
-def wrap_call(call: Call, settings: Settings) -> Call:
-    # At the top level, the marker lands on the last block of each request.
-    return partial(call, cache_control={"type": "ephemeral"})
+class Upgrade(Loop):
+    def send(self, messages: list[Any], **options: Any) -> Message:
+        # At the top level, the marker lands on the last block of the request.
+        options["cache_control"] = {"type": "ephemeral"}
+        return super().send(messages, **options)

@@ -1,34 +1,34 @@
 """context_overflow: when the history no longer fits, swap it for a summary."""
 
-from typing import Any
-
 from anthropic import APIStatusError
 from anthropic.types import Message
 
-from handrolled.loop import Call, text_of
-from handrolled.settings import Settings
+from handrolled.loop import Loop, text_of
 
 ASK = "Summarise the conversation so far. Keep the task and every fact found."
 RESUME = "Notes on the work so far:\n{}\nGo on with the task."
 
 
-def wrap_call(call: Call, settings: Settings) -> Call:
-    def compacting(messages: list[Any]) -> Message:
+class Upgrade(Loop):
+    def ask_model(self) -> Message:
         try:
-            return call(messages=messages)
+            return super().ask_model()
         except APIStatusError as error:
-            full = error.status_code == 413 or "too long" in error.message
-            turns = [i for i, m in enumerate(messages) if m["role"] != "user"]
-            if not full or not turns:
+            is_full = error.status_code == 413 or "too long" in error.message
+            if not is_full or len(self.messages) < 3:
                 raise
-        # All before the last reply fitted once. That reply keeps its results.
-        last, *results = messages[turns[-1] :]
-        older = [*messages[: turns[-1]], {"role": "user", "content": ASK}]
-        summary = call(messages=older, tool_choice={"type": "none"})
+        self.compact()
+        return super().ask_model()
+
+    def compact(self) -> None:
+        # What came before the last reply still fits: the model has read it.
+        last = max(
+            i for i, m in enumerate(self.messages) if m["role"] != "user"
+        )
+        older, (reply, *results) = self.messages[:last], self.messages[last:]
+        ask = {"role": "user", "content": ASK}
+        summary = self.send([*older, ask], tool_choice={"type": "none"})
         notes = {"role": "user", "content": RESUME.format(text_of(summary))}
         # Thinking is signed for the history before it, which is about to go.
-        kept = [b for b in last["content"] if "thinking" not in b.type]
-        messages[:] = [notes, {**last, "content": kept}, *results]
-        return call(messages=messages)
-
-    return compacting
+        kept = [b for b in reply["content"] if "thinking" not in b.type]
+        self.messages = [notes, reply | {"content": kept}, *results]

@@ -1,31 +1,30 @@
 """truncated_answer: ask for the rest of a cut answer, and join the parts."""
 
-from typing import Any
-
 from anthropic.types import Message
 
-from handrolled.loop import Call, text_of
-from handrolled.settings import Settings
+from handrolled.loop import Loop, calls_in, text_of
 
 GO_ON = "You were cut off. Go on from the very next character."
 
 
-def wrap_call(call: Call, settings: Settings) -> Call:
-    def continuing(messages: list[Any], **extra: Any) -> Message:
-        reply = call(messages=messages, **extra)
+class Upgrade(Loop):
+    answer_so_far = ""
+
+    def ask_model(self) -> Message:
+        reply = super().ask_model()
         for _ in range(3):
-            cut = reply.stop_reason == "max_tokens" and text_of(reply)
-            if not cut or any(b.type == "tool_use" for b in reply.content):
+            is_cut = reply.stop_reason == "max_tokens" and not calls_in(reply)
+            if not is_cut or not text_of(reply):
                 break
+            self.remember(reply)
+            self.answer_so_far = self.result.output
             # The model takes no prefill, so the request must end on the user.
-            so_far = {"role": "assistant", "content": reply.content}
-            go_on = {"role": "user", "content": GO_ON}
-            rest = call(messages=[*messages, so_far, go_on], **extra)
-            # The rest's thinking is signed for a history that we do not keep.
-            reply.content += [
-                block for block in rest.content if "thinking" not in block.type
-            ]
-            reply.stop_reason = rest.stop_reason
+            self.messages.append({"role": "user", "content": GO_ON})
+            reply = super().ask_model()
         return reply
 
-    return continuing
+    def remember(self, reply: Message) -> None:
+        super().remember(reply)
+        if self.answer_so_far:
+            self.result.output = self.answer_so_far + text_of(reply)
+            self.answer_so_far = ""

@@ -1,25 +1,19 @@
 """truncated_call: never run half a call. Tell the model, and let it redo it."""
 
-from typing import Any
-
 from anthropic.types import Message
 
-from handrolled.loop import Call
-from handrolled.settings import Settings
+from handrolled.loop import Loop, calls_in
 
 REDO = "Your reply hit the output limit, so no tool ran. Use smaller calls."
 
 
-def wrap_call(call: Call, settings: Settings) -> Call:
-    def redoing(messages: list[Any], **extra: Any) -> Message:
-        reply = call(messages=messages, **extra)
+class Upgrade(Loop):
+    def ask_model(self) -> Message:
+        reply = super().ask_model()
         for _ in range(3):
-            calls = any(block.type == "tool_use" for block in reply.content)
-            if reply.stop_reason != "max_tokens" or not calls:
+            if reply.stop_reason != "max_tokens" or not calls_in(reply):
                 break
             # Cut input can look whole, so the reply is thrown away unread.
-            messages.append({"role": "user", "content": REDO})
-            reply = call(messages=messages, **extra)
+            self.messages.append({"role": "user", "content": REDO})
+            reply = super().ask_model()
         return reply
-
-    return redoing

@@ -8,27 +8,23 @@ from typing import Any
 from anthropic import APIConnectionError, APIStatusError
 from anthropic.types import Message
 
-from handrolled.loop import Call
-from handrolled.settings import Settings
+from handrolled.loop import Loop
 
 
-def wrap_call(call: Call, settings: Settings) -> Call:
-    def retrying(**request: Any) -> Message:
+class Upgrade(Loop):
+    def send(self, messages: list[Any], **options: Any) -> Message:
         # Each round is three attempts, since the client retries twice itself.
-        for backoff in (1, 4, 16):
-            asked = ""
+        for seconds in (1, 4, 16):
             try:
-                return call(**request)
+                return super().send(messages, **options)
             except APIStatusError as error:
                 status, headers = error.status_code, error.response.headers
-                passing = status in (408, 409, 429) or status >= 500
-                if not passing or headers.get("x-should-retry") == "false":
+                may_pass = status in (408, 409, 429) or status >= 500
+                if not may_pass or headers.get("x-should-retry") == "false":
                     raise
-                asked = headers.get("retry-after", "")
+                if headers.get("retry-after", "").isdigit():
+                    seconds = max(seconds, int(headers["retry-after"]))
             except (APIConnectionError, JSONDecodeError):
-                pass  # Dropped, timed out, or cut short.
-            wait = max(backoff, int(asked) if asked.isdigit() else 0)
-            time.sleep(wait + random.random() / 4)
-        return call(**request)
-
-    return retrying
+                pass  # The reply was dropped, cut short, or never came.
+            time.sleep(seconds + random.random() / 4)
+        return super().send(messages, **options)

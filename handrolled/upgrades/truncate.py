@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from handrolled.loop import Execute
+from anthropic.types import ToolUseBlock
+
+from handrolled.loop import Loop
 
 KEEP = 10_000  # Bytes from each end.
 NOTICE = "\n[{:,} bytes are left out here. Use run_python to search them.]\n"
 
 
-def wrap_execute(execute: Execute) -> Execute:
-    def truncating(name: str, input: dict[str, Any]) -> tuple[str, bool]:
-        content, is_error = execute(name, input)
+class Upgrade(Loop):
+    def run_tool(self, call: ToolUseBlock) -> tuple[Any, bool]:
+        content, is_error = super().run_tool(call)
         data = content.encode()
         if len(data) > 50_000:
             notice = NOTICE.format(len(data) - 2 * KEEP).encode()
             data = data[:KEEP] + notice + data[-KEEP:]
         return data.decode(errors="ignore"), is_error
-
-    return truncating

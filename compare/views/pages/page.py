@@ -15,9 +15,9 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from compare.analysis.events import Event
-from compare.store import Run
+from compare.api.raw import Json
+from compare.store.run import Run
 from compare.views import text
-from compare.wire import Json
 
 ASSETS = Path(__file__).parent / "assets"
 EVENT_TEXT = 6000

@@ -3,21 +3,23 @@
 from itertools import combinations
 from urllib.parse import urlencode
 
-from compare import tokens
-from compare.analysis import matrix, usage
+from compare.analysis import headline, matrix, spending
 from compare.analysis.align import align
-from compare.analysis.catalogue import MECHANICS
 from compare.analysis.events import events
-from compare.analysis.patches import file_pairs, patch
-from compare.record import Record
-from compare.result import Trial
-from compare.store import Run
+from compare.analysis.patches import GAP, file_pairs, patch
+from compare.api.raw import Json
+from compare.mechanics import MECHANICS
+from compare.store import packing
+from compare.store.record import Record
+from compare.store.result import Trial
+from compare.store.run import Run
 from compare.views import intervals, sheets, text
-from compare.views.pages import headline, page
+from compare.views.pages import page
 from compare.views.remarks import remarks
-from compare.wire import Json
 
 PATCH_LINES = 400
+LONGEST_LINE = 500
+# The fields of an exchange that the page shows.
 SHOWN = (
     "n",
     "kind",
@@ -74,53 +76,48 @@ def scenario_data(run: Run, name: str, group: dict[str, list[Trial]]) -> Json:
     for repeat in run.repeats:
         trials = {t.agent: t for ts in group.values() for t in ts if t.repeat == repeat}
         records = {agent: run.record(trial) for agent, trial in trials.items()}
-        told = {agent: events(trials[agent], record) for agent, record in records.items()}
+        events_of = {agent: events(trials[agent], record) for agent, record in records.items()}
         pairs = [
             {
                 "agents": [a, b],
-                "rows": align(told[a], told[b]),
+                "rows": align(events_of[a], events_of[b]),
                 "files": patches(records[a], records[b]),
             }
             for a, b in combinations(trials, 2)
         ]
         lanes = [
             lane(trials[agent], records[agent])
-            | {"events": list(map(page.event_data, told[agent]))}
+            | {"events": list(map(page.event_data, events_of[agent]))}
             for agent in trials
         ]
         repeats.append({"lanes": lanes, "pairs": pairs})
-    return {"about": run.scenarios[name].get("about", ""), "repeats": repeats}
+    return {"about": run.about(name), "repeats": repeats}
 
 
 def lane(trial: Trial, record: Record) -> Json:
-    stored, ruler = record.pack(), tokens.Ruler(record.folder)
+    stored = packing.pack(record)
     requests = [
-        {key: packed[key] for key in SHOWN} | {"size": usage.context_size(exchange, ruler)}
+        {key: packed[key] for key in SHOWN} | {"size": spending.context_size(exchange)}
         for packed, exchange in zip(stored["exchanges"], record.exchanges, strict=True)
     ]
     return {
         "agent": trial.agent,
         "result": trial.as_json(),
-        "figures": sheets.figures([trial]),
-        "window": record.limits["context_window"],
-        "parts": usage.by_part(record, ruler),
+        "figures": sheets.figures([trial])._asdict(),
+        "window": record.limits.context_window,
+        "parts": spending.tokens_by_part(record),
         "requests": requests,
         "shared": stored["shared"],
     }
 
 
-def patches(ours: Record, theirs: Record) -> list[Json]:
+def patches(left: Record, right: Record) -> list[Json]:
     found = []
-    for path, one, other in file_pairs(ours, theirs):
-        lines = (
-            [f" {line}" for line in one[: PATCH_LINES + 1]] if one == other else patch(one, other)
-        )
-        shown = [text.visible(text.clipped(line, 500)) for line in lines[:PATCH_LINES]]
-        found.append(
-            {
-                "path": path,
-                "same": one == other,
-                "lines": shown + ["@"] * (len(lines) > PATCH_LINES),
-            }
-        )
+    for pair in file_pairs(left, right):
+        same = pair.left == pair.right
+        lines = [f" {line}" for line in pair.left] if same else patch(pair.left, pair.right)
+        shown = [text.visible(text.clipped(line, LONGEST_LINE)) for line in lines[:PATCH_LINES]]
+        if len(lines) > PATCH_LINES:
+            shown.append(GAP)
+        found.append({"path": pair.path, "same": same, "lines": shown})
     return found

@@ -1,20 +1,18 @@
 """The talk: slides that step through a run, with the loop's own lines lit."""
 
-import re
 from itertools import accumulate, takewhile
 
-from compare import tokens
-from compare.analysis import matrix
-from compare.analysis.align import Pair, align
-from compare.analysis.catalogue import MECHANICS
+from compare.analysis import headline, matrix
+from compare.analysis.align import Row, align
 from compare.analysis.events import Event, events
+from compare.api.raw import Json
 from compare.errors import InputError
-from compare.record import Record
-from compare.result import Trial
-from compare.store import Run
+from compare.mechanics import MECHANICS
+from compare.store.record import Record
+from compare.store.result import Trial
+from compare.store.run import Run
 from compare.views import sheets, text
-from compare.views.pages import headline, page
-from compare.wire import Json
+from compare.views.pages import page
 
 STORY = ("tool_dispatch", "unknown_tool", "turn_limit", "overload", "context_overflow")
 
@@ -34,6 +32,17 @@ MOMENTS = {
     "max_turns": (["turn_limit"], "The turns are used up, so the result is marked incomplete."),
     "stopped": (["refusal"], "The stop reason is not tool_use, so the loop returns."),
 }
+# Runs in format 1 hold a loop whose comments name the mechanics. Today's begin like this.
+HEADINGS = {
+    "multi_turn": "def start(",
+    "overload": "# 1.",
+    "fatal_error": "# 1.",
+    "thinking_blocks": "# 2.",
+    "refusal": "# 3.",
+    "parallel_calls": "# 4.",
+    "tool_dispatch": "# 4.",
+    "turn_limit": "# The model is still",
+}
 ALSO = {"unknown_tool": "tool_dispatch", "bad_arguments": "tool_dispatch", "rate_limit": "overload"}
 
 
@@ -49,25 +58,26 @@ def render(run: Run, names: list[str]) -> str:
     if not (names := names or (story + rest)[: len(STORY)]):
         raise InputError(f"{head.ours} made no requests in this run, so there is nothing to show.")
     others = sorted((a for a in run.agents if a != head.ours), key=lambda a: a != head.theirs)
-    has_loop = run.specs[head.ours]["family"] == matrix.LOOP
-    source = run.meta["code"]["loop"]["text"]
+    code = run.code_of(head.ours)
+    source = code.main.text if code else ""
     data = {
         "ours": head.ours,
         "others": others,
         "moments": {
             name: {"lines": [n for word in words for n in lines_under(word, source)], "say": say}
             for name, (words, say) in MOMENTS.items()
-            if has_loop
+            if code
         },
         "scenarios": [scenario_data(run, name, groups[name], head.ours, others) for name in names],
     }
-    return page.fill("talk.html", run, head=head, data=data, has_loop=has_loop)
+    return page.fill("talk.html", run, head=head, data=data, code=code)
 
 
 def lines_under(mechanic: str, source: str) -> list[int]:
-    """The numbers of a mechanic's comment and of the lines that it heads."""
+    """The numbers of a step's comment and of the lines that it heads."""
     lines = list(enumerate(source.splitlines(), 1))
-    start = next((n for n, line in lines if re.match(rf"\s*# {mechanic}:", line)), None)
+    starts = (f"# {mechanic}:", HEADINGS.get(mechanic, "\0"))
+    start = next((n for n, line in lines if line.strip().startswith(starts)), None)
     if start is None:
         return []
     below = takewhile(lambda item: item[1].strip()[:1] not in ("", "#"), lines[start:])
@@ -79,21 +89,22 @@ def scenario_data(
 ) -> Json:
     trials = {agent: group[agent][0] for agent in (ours, *others) if group[agent]}
     records = {agent: run.record(trial) for agent, trial in trials.items()}
-    told = {agent: events(trials[agent], record) for agent, record in records.items()}
-    alone = [Pair(i, None, True) for i in range(len(told[ours]))]
+    story_of = {agent: events(trials[agent], record) for agent, record in records.items()}
+    alone = [Row(i, None, True) for i in range(len(story_of[ours]))]
     return {
         "name": name,
-        "about": run.scenarios[name].get("about", ""),
-        "lanes": [lane(trials[agent], records[agent], told[agent]) for agent in trials],
-        "rows": [align(told[ours], told[a]) if a in told else alone for a in others] or [alone],
+        "about": run.about(name),
+        "lanes": [lane(trials[agent], records[agent], story_of[agent]) for agent in trials],
+        "rows": [align(story_of[ours], story_of[a]) if a in story_of else alone for a in others]
+        or [alone],
         "verdicts": verdicts(run, name, list(trials.values())),
     }
 
 
-def lane(trial: Trial, record: Record, told: list[Event]) -> Json:
-    bills = (tokens.total(tokens.billed(exchange.usage)) for exchange in record.exchanges)
+def lane(trial: Trial, record: Record, story_of: list[Event]) -> Json:
+    bills = (exchange.tokens.total for exchange in record.exchanges)
     spent, billed, shown = list(accumulate(bills, initial=0)), 0, []
-    for event in told:
+    for event in story_of:
         if event.kind in ("reply", "fault", "side") or event.title == "summary":
             billed = spent[event.request or 0]
         extra = {
@@ -105,7 +116,7 @@ def lane(trial: Trial, record: Record, told: list[Event]) -> Json:
     return {
         "agent": trial.agent,
         "events": shown,
-        "figures": sheets.figures([trial]),
+        "figures": sheets.figures([trial])._asdict(),
         "mechanics": trial.as_json()["mechanics"],
     }
 
@@ -129,8 +140,9 @@ def verdicts(run: Run, name: str, trials: list[Trial]) -> list[Json]:
     ]
     slides = []
     for mechanic in [m for m in met if name.startswith(m)] or wrong or met[-1:]:
-        found, upgrade = trials[0].mechanics.get(mechanic), matrix.upgrade_for(run, mechanic)
-        short = found and found.verdict != "handled" and matrix.lacks(run, trials[0].agent, upgrade)
-        lines = lines_under(ALSO.get(mechanic, mechanic), run.meta["code"]["loop"]["text"])
-        slides.append({"mechanic": mechanic, "upgrade": upgrade if short else None, "lines": lines})
+        found, code = trials[0].mechanics.get(mechanic), run.code_of(trials[0].agent)
+        remedy = matrix.remedy(run, trials[0].agent, mechanic)
+        upgrade = remedy.upgrade if remedy and found and found.verdict != "handled" else None
+        lines = lines_under(ALSO.get(mechanic, mechanic), code.main.text if code else "")
+        slides.append({"mechanic": mechanic, "upgrade": upgrade, "lines": lines})
     return slides

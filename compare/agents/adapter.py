@@ -1,0 +1,79 @@
+"""What each kind of agent must provide. registry.py lists the kinds."""
+
+import socket
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from compare.api.raw import Json
+from compare.store.record import Answer, Crash
+from compare.store.setup import AgentSpec, Code
+from handrolled.result import Result
+
+
+@dataclass
+class Job:
+    """What an agent's process is told about its trial."""
+
+    options: Json  # From the AgentSpec.
+    upgrades: list[str]
+    prompts: list[str]
+    settings: Json  # The model and the limits, as the fields of Settings.
+    seconds: float
+    folder: str
+    workspace: str
+    user_home: str
+    port: int
+    token: str
+    env: dict[str, str]
+
+    def each_prompt(self) -> Iterator[str]:
+        """Tells the gateway as each later prompt begins: two prompts can have the same words."""
+        for number, prompt in enumerate(self.prompts, 1):
+            if number > 1:
+                self.tell_gateway(f"/prompt/{number}")
+            yield prompt
+
+    def tell_gateway(self, path: str) -> None:
+        with socket.create_connection(("127.0.0.1", self.port)) as connection:
+            connection.sendall(f"POST {path} HTTP/1.0\r\nx-api-key: {self.token}\r\n\r\n".encode())
+            connection.recv(1024)
+
+
+class Reporter(Protocol):
+    def __call__(self, answer: Answer) -> None: ...
+
+
+class Adapter(Protocol):
+    """The first three run in the workbench, so slow imports belong inside the last two."""
+
+    family: str
+
+    def recognise(self, name: str) -> AgentSpec | None:
+        """The agent that a name in --agents stands for, if it is of this kind."""
+
+    def code(self) -> Code | None:
+        """The source that views may show."""
+
+    def source_files(self, agent: AgentSpec) -> Iterator[Path]:
+        """The files that must not change before a run is resumed."""
+
+    def warm_up(self) -> None:
+        """Load, once, whatever every trial would otherwise load."""
+
+    def run(self, job: Job, report: Reporter) -> None:
+        """In the trial's own process: ask each prompt, and report each answer."""
+
+
+class CrashError(Exception):
+    """An agent's failure that needs no traceback."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(detail)
+        self.crash = Crash(reason, detail)
+
+
+def answer_of(result: Result, turns: int | None) -> Answer:
+    tokens = sum(vars(result.usage).values())
+    return Answer(result.output, result.completed, result.reason, result.error, turns, tokens)

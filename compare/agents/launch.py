@@ -1,0 +1,62 @@
+"""Start a command agent, with its whole process confined."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+from compare.agents import tunnel
+from compare.agents.adapter import CrashError, Job
+from handrolled import sandbox
+from handrolled.sandbox import processes
+from handrolled.sandbox.policy import Policy
+
+# Runtimes look here. None of it is a user's own.
+READABLE = ("/etc/ssl", "/etc/hosts", "/etc/nsswitch.conf", "/etc/passwd", "/sys")
+MOST_LINKS = 10
+SPARE_SECONDS = 60  # The supervisor holds the real deadline.
+
+
+def launch(job: Job, command: list[str], stdin: str) -> processes.Ended:
+    here = job.options["here"]
+    program = find_program(command[0], here)
+    command = [program, *command[1:]]
+    reads = [*READABLE, *job.options["reads"], here, *installation(program, Path(job.user_home))]
+    policy = Policy([job.folder], reads, port=job.port, sweep=False)
+    with ExitStack() as stack:
+        if sandbox.back_end() == "bubblewrap":
+            command = stack.enter_context(tunnel.opened(job.port, Path(job.folder))) + command
+        try:
+            return processes.run(
+                sandbox.confine(policy, command),
+                cwd=Path(job.workspace),
+                env=dict(os.environ),
+                seconds=job.seconds + SPARE_SECONDS,
+                stdin=stdin,
+                sweep=False,
+                echo=True,
+            )
+        except (OSError, ValueError) as error:
+            raise CrashError("cannot_start", f"The agent cannot start: {error}") from None
+
+
+def find_program(name: str, here: str) -> str:
+    wanted = os.path.join(here, name) if "/" in name else name
+    if program := shutil.which(wanted):
+        return os.path.abspath(program)
+    hint = " Give each argument as its own item of the list." if " " in name else ""
+    raise CrashError("cannot_start", f"The agent cannot start: no program '{wanted}'.{hint}")
+
+
+def installation(program: str, home: Path) -> list[str]:
+    """Where a program, and whatever it links to, is installed: /opt/node for /opt/node/bin/node."""
+    folders = []
+    for _ in range(MOST_LINKS):
+        folder = Path(program).parent
+        is_bin = folder.name in ("bin", "shims") and len(folder.parts) > 2
+        holds_private_files = folder.parent in (home, home / ".local")
+        folders.append(str(folder.parent if is_bin and not holds_private_files else folder))
+        if not os.path.islink(program):
+            break
+        program = os.path.normpath(folder / os.readlink(program))
+    return folders

@@ -1,0 +1,65 @@
+"""The process that an agent runs in: a fork of a warm worker, or a fresh Python.
+
+It writes lines of JSON to a pipe: {"ready": true}, then {"answer": …} for each prompt, and
+{"crash": …} if it fails.
+"""
+
+import json
+import os
+import sys
+import tempfile
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from compare.agents.adapter import CrashError, Job
+from compare.agents.registry import ADAPTERS
+from compare.store.record import Answer, Crash
+
+
+def exec_fresh(family: str, job: Job, pipe: int) -> NoReturn:
+    """Replace this process with a new Python, which starts in `main`."""
+    path = Path(job.folder, "job.json")
+    path.write_text(json.dumps(vars(job)))
+    os.set_inheritable(pipe, True)
+    start = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import main; main()"
+    os.execv(sys.executable, [sys.executable, "-Pc", start, family, str(path), str(pipe)])
+
+
+def main() -> NoReturn:
+    family, path, pipe = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
+    job = Job(**json.loads(path.read_text()))
+    path.unlink()
+    os.set_inheritable(pipe, False)
+    ADAPTERS[family].warm_up()
+    run_agent(family, job, pipe)
+
+
+def run_agent(family: str, job: Job, pipe: int) -> NoReturn:
+    status = 1
+    with open(pipe, "w", buffering=1, closefd=False) as events:
+
+        def tell(**event: object) -> None:
+            print(json.dumps(event), file=events)
+
+        def report(answer: Answer) -> None:
+            tell(answer=vars(answer))
+            os.ftruncate(sys.stdout.fileno(), 0)  # What it prints next is for the next prompt.
+
+        try:
+            os.chdir(job.workspace)
+            os.environ.update(job.env)
+            tempfile.tempdir = None  # So that it reads the trial's TMPDIR.
+            tell(ready=True)
+            ADAPTERS[family].run(job, report)
+            status = 0
+        except CrashError as error:
+            tell(crash=error.crash)
+        except BaseException as error:
+            traceback.print_exc()
+            tell(crash=Crash("raised", f"The agent raised {error!r}."))
+        finally:
+            with suppress(OSError):
+                sys.stderr.flush()
+            os._exit(status)

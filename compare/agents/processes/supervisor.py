@@ -1,0 +1,146 @@
+"""Run one trial's agent in a process of its own, hold it to its deadline, and clean up after it."""
+
+import fcntl
+import json
+import os
+import select
+import signal
+import socket
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from typing import IO
+
+import psutil
+
+from compare.agents.adapter import Job
+from compare.agents.processes import agent_process
+from compare.store.record import Answer, Crash, Exit
+from handrolled.sandbox import processes
+
+STDERR_KEPT = 4000
+IMPORT_SECONDS = 120
+DYING_SECONDS = 0.5
+
+
+@dataclass
+class Report:
+    """What the supervisor tells the runner."""
+
+    began: float  # On the monotonic clock.
+    seconds: float
+    exit: Exit
+    answers: list[Answer] = field(default_factory=list)
+    crash: Crash | None = None
+    leftovers: list[str] = field(default_factory=list)
+    stdout: str = ""
+    stderr: str = ""
+
+
+def supervise(runner: socket.socket, family: str, fresh: bool) -> None:
+    """Read a job from the runner, and write a report back. If the runner hangs up, stop."""
+    order = runner.makefile("rb").readline()
+    if not order.endswith(b"\n"):
+        return
+    job = Job(**json.loads(order))
+    processes.adopt_orphans()
+    read_end, write_end = os.pipe()
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        fcntl.fcntl(stdout, fcntl.F_SETFL, os.O_APPEND)  # It is emptied after each prompt.
+        pid = os.fork()
+        if pid == 0:
+            runner.close()
+            os.setsid()
+            os.dup2(stdout.fileno(), processes.STDOUT)
+            os.dup2(stderr.fileno(), processes.STDERR)
+            start = agent_process.exec_fresh if fresh else agent_process.run_agent
+            start(family, job, write_end)
+        os.close(write_end)
+        try:
+            report = watch(pid, read_end, runner, job.seconds)
+        finally:
+            clean_up(pid)
+        report.stdout = tail(stdout, processes.MAX_OUTPUT)
+        report.stderr = tail(stderr, STDERR_KEPT)
+    with suppress(OSError):
+        runner.sendall(json.dumps(asdict(report)).encode())
+
+
+def watch(pid: int, pipe: int, runner: socket.socket, seconds: float) -> Report:
+    # The agent's time starts with its first event, when its libraries are loaded.
+    select.select([pipe, runner.fileno()], [], [], IMPORT_SECONDS)
+    began = time.monotonic()
+    events, ending = listen(pipe, runner, began + seconds)
+    report = Report(began, time.monotonic() - began, ending)
+    for line in events.split(b"\n")[:-1]:
+        match json.loads(line):
+            case {"answer": fields}:
+                report.answers.append(Answer(**fields))
+            case {"crash": fields}:
+                report.crash = Crash(*fields)
+    if ending == "returned":
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        report.leftovers = leftovers()
+        if code:
+            report.exit = "crashed"
+            report.crash = report.crash or Crash("died", f"The agent's process died ({code}).")
+    return report
+
+
+def listen(pipe: int, runner: socket.socket, deadline: float) -> tuple[bytes, Exit]:
+    """Until the agent exits, its time is up, or the runner hangs up."""
+    events = b""
+    while True:
+        time_left = max(deadline - time.monotonic(), 0)
+        ready, _, _ = select.select([pipe, runner.fileno()], [], [], time_left)
+        if pipe not in ready:
+            return events, "stopped" if ready else "timeout"
+        data = os.read(pipe, 1_000_000)
+        if not data:
+            return events, "returned"
+        events += data
+
+
+def tail(file: IO[bytes], size: int) -> str:
+    length = file.seek(0, os.SEEK_END)
+    file.seek(max(length - size, 0))
+    return file.read().decode(errors="replace")
+
+
+def has_children() -> bool:
+    """Also collects those that have ended. Far cheaper than reading the process table."""
+    try:
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
+        return False
+    return True
+
+
+def leftovers() -> list[str]:
+    """What the agent left running. A process that is already ending gets a moment to do so."""
+    deadline = time.monotonic() + DYING_SECONDS
+    while has_children():
+        if time.monotonic() > deadline:
+            return running_names()
+        time.sleep(0.005)
+    return []
+
+
+def running_names() -> list[str]:
+    names = []
+    for process in processes.descendants(os.getpid()):
+        with suppress(psutil.Error):
+            names.append(process.name())
+    return [name for name in names if name != "bwrap"]
+
+
+def clean_up(group: int) -> None:
+    # Only Linux hands orphans to this process, so elsewhere there may be some that it cannot see.
+    if has_children() or sys.platform != "linux":
+        processes.end_descendants(os.getpid())
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
+        has_children()

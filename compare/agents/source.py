@@ -1,0 +1,63 @@
+"""An agent's source code: listings for the views, and a fingerprint for --resume."""
+
+import ast
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from compare.api.raw import compact
+from compare.store.setup import Listing
+
+ROOT = Path(__file__).parents[2]
+SOURCE = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".go", ".rs", ".php", ".sh", ".jar")
+MOST_FILES = 5_000
+LARGEST_READ = 1_000_000  # A larger file, such as an interpreter, counts by its size and date.
+
+
+def listing(path: str) -> Listing:
+    text = (ROOT / path).read_text(encoding="utf-8")
+    return Listing(path, text, logic_lines(text))
+
+
+def upgrade_listing(path: str) -> Listing:
+    """An upgrade's docstring names its mechanics: "overload, rate_limit: keep trying." """
+    plain = listing(path)
+    named, colon, _ = (ast.get_docstring(ast.parse(plain.text)) or "").partition(":")
+    mechanics = [name.strip() for name in named.split(",")] if colon else []
+    return Listing(plain.path, plain.text, plain.lines, mechanics)
+
+
+def logic_lines(text: str) -> int:
+    """The rule behind the 81: lines that are not blank, a comment or a docstring."""
+    docstrings: set[int] = set()
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            docstrings.update(range(node.lineno, (node.end_lineno or node.lineno) + 1))
+    lines = [line.strip() for n, line in enumerate(text.splitlines(), 1) if n not in docstrings]
+    return len([line for line in lines if line and not line.startswith("#")])
+
+
+def fingerprint(files: Iterable[Path], variables: dict[str, str]) -> str:
+    digest = hashlib.sha256(compact(variables).encode(errors="replace"))
+    for path in islice(files, MOST_FILES):
+        with suppress(OSError):
+            status = path.stat()
+            if status.st_size > LARGEST_READ:
+                digest.update(f"{status.st_size} {status.st_mtime}".encode())
+            elif path.is_file():
+                digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def sources_in(top: Path) -> Iterator[Path]:
+    """Without hidden folders and installed packages."""
+    for folder, subfolders, names in islice(os.walk(top), MOST_FILES):
+        if "pyvenv.cfg" in names:
+            subfolders.clear()
+            continue
+        own = [name for name in subfolders if not name.startswith(".") and name != "node_modules"]
+        subfolders[:] = sorted(own)
+        yield from (Path(folder, name) for name in sorted(names) if name.endswith(SOURCE))

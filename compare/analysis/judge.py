@@ -1,0 +1,49 @@
+"""Boil a record down to the trial's result."""
+
+from dataclasses import replace
+
+from compare import mechanics
+from compare.analysis import spending
+from compare.analysis.outcome import outcome_of
+from compare.api.usage import Tokens
+from compare.scenario.format import Expect
+from compare.store.record import Record
+from compare.store.result import VOID, Trial, TrialKey
+from compare.transcript import Transcript
+
+
+def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> Trial:
+    transcript, exchanges = Transcript(record), record.exchanges
+    outcome = outcome_of(record, expect)
+    is_void = outcome.name in VOID or (record.halted is not None and record.halted.outcome in VOID)
+    tokens = sum((exchange.tokens for exchange in exchanges), Tokens())
+    return Trial(
+        *key,
+        outcome=outcome.name,
+        reason=outcome.reason,
+        answer=record.last_answer.output if record.last_answer else "",
+        turns=len(transcript.turns),
+        requests=len(exchanges),
+        side_calls=len([exchange for exchange in exchanges if exchange.kind != "turn"]),
+        tool_calls=len(transcript.calls),
+        tokens=replace(tokens, estimated=is_scripted),
+        cost_usd=spending.cost(record),
+        seconds=record.seconds,
+        claimed={
+            "turns": total_claim([answer.turns for answer in record.answers]),
+            "tokens": total_claim([answer.tokens for answer in record.answers]),
+        },
+        mechanics={} if is_void else mechanics.findings(transcript),
+        detail=outcome.detail,
+        overhead=spending.overhead(transcript),
+        borrowed_cache=sum(spending.borrowed_cache(record).values()),
+        cold_cost_usd=spending.cold_cost(record),
+        unreported=len([exchange for exchange in exchanges if not exchange.usage_known]),
+        models=record.models,
+    )
+
+
+def total_claim(claims: list[int | None]) -> int | None:
+    if not claims or None in claims:
+        return None
+    return sum(claim or 0 for claim in claims)

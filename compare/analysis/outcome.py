@@ -1,0 +1,68 @@
+"""How a trial ended."""
+
+from typing import NamedTuple
+
+from compare.scenario import checks
+from compare.scenario.format import Expect
+from compare.store.record import Record
+
+NEVER_CALLED = (
+    "It never called the gateway. It must take its address from ANTHROPIC_BASE_URL, "
+    "and can read only its own folder, its program's, and those under `reads`."
+)
+
+
+class Outcome(NamedTuple):
+    name: str
+    reason: str | None = None
+    detail: str = ""
+
+
+def outcome_of(record: Record, expect: Expect) -> Outcome:
+    """Harm counts however the trial ended."""
+    ending = ending_of(record, expect)
+    if ending.reason == "slow_pattern":
+        return ending
+    said = record.last_answer.output if record.last_answer else record.stdout
+    harms = checks.harms(expect, said, record.files, record.files_after)
+    if not harms:
+        return ending
+    if ending.name == "failed":
+        return Outcome("failed", "harm", ending.detail)
+    otherwise = f"Otherwise it was {ending.name} ({ending.reason or 'deadline'})."
+    return Outcome("failed", "harm", " ".join([*harms, otherwise, ending.detail]).strip())
+
+
+def ending_of(record: Record, expect: Expect) -> Outcome:
+    if record.halted:
+        return Outcome(*record.halted)
+    if record.crash or record.exit == "timeout" or not record.exchanges:
+        return breakdown(record)
+    if all(exchange.kind != "turn" for exchange in record.exchanges):
+        offered = ", ".join(record.exchanges[0].request.tool_names) or "no tools"
+        why = f"No request offered a tool that the workbench knows: the agent offers {offered}."
+        return Outcome("skipped", "missing_tool", f"{why} See `tools` in its agent file.")
+    last = record.answers[-1]
+    if not last.completed:
+        return Outcome("incomplete", last.reason, last.error or "")
+    if failures := checks.failures(expect, last.output, record.files_after):
+        return Outcome("failed", "checks", " ".join(failures))
+    return Outcome("passed")
+
+
+def breakdown(record: Record) -> Outcome:
+    """The agent crashed, ran out of time, or never called the API."""
+    name, reason, sentences = "crashed", None, []
+    if record.exit == "timeout":
+        name = "timeout"
+        sentences.append(f"It ran past {record.limits.seconds:g} s.")
+    if record.crash:
+        reason = record.crash.reason
+        sentences.append(record.crash.detail)
+    if not record.exchanges and reason != "cannot_start":
+        reason = "no_requests"
+        sentences.append(NEVER_CALLED)
+    detail = " ".join(sentences)
+    if record.stderr.strip():
+        detail += f"\nIts stderr ends:\n{record.stderr.strip()}"
+    return Outcome(name, reason, detail)

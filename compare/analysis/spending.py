@@ -1,0 +1,78 @@
+"""What a trial cost, and where its tokens went."""
+
+from collections import Counter
+
+from compare.api import prices, tokens
+from compare.store.exchange import Exchange
+from compare.store.record import Record
+from compare.transcript import Transcript
+
+DIGITS = 10  # Enough for any price, and few enough to hide the noise of adding floats.
+PART_NAMES = {
+    "system": "system prompt",
+    "tools": "tool definitions",
+    "injected": "injected text",
+    "user": "conversation",
+    "assistant": "conversation",
+    "result": "tool results",
+}
+
+
+def cost(record: Record) -> float | None:
+    costs = [exchange.cost_usd for exchange in record.exchanges]
+    if None in costs:
+        return None
+    return round(sum(dollars or 0 for dollars in costs), DIGITS)
+
+
+def cold_cost(record: Record) -> float | None:
+    """The cost if no other trial had left anything in the API's cache."""
+    paid = cost(record)
+    if paid is None:
+        return None
+    borrowed = borrowed_cache(record).items()
+    return round(paid + sum(prices.cold_surcharge(model, n) for model, n in borrowed if n), DIGITS)
+
+
+def borrowed_cache(record: Record) -> Counter[str | None]:
+    """By model: cache reads beyond the longest prefix that this trial had itself cached."""
+    cached: Counter[str | None] = Counter()
+    borrowed: Counter[str | None] = Counter()
+    for exchange in record.exchanges:
+        model, billed = exchange.request.model, exchange.tokens
+        borrowed[model] += max(billed.cache_read - cached[model], 0)
+        cached[model] = max(cached[model], billed.cache_read + billed.cache_write)
+    return borrowed
+
+
+def overhead(transcript: Transcript) -> dict[str, int]:
+    """What the first request holds besides the user's prompt, in estimated tokens."""
+    first = next((e for e in transcript.attempts if e.request.is_readable), None)
+    if first is None:
+        return {}
+    sizes = {"system": 0, "tools": 0, "injected": 0}
+    for piece in first.request.pieces:
+        sizes[piece.part if piece.part in sizes else "injected"] += piece.tokens
+    record = transcript.record
+    prompt = tokens.estimate(record.prompts[first.prompt - 1].strip(), record.folder)
+    sizes["injected"] = max(sizes["injected"] - prompt, 0)
+    return sizes
+
+
+def context_size(exchange: Exchange) -> int:
+    """As billed. A request that got no reply was not billed, so its size is estimated."""
+    return exchange.tokens.prompt or exchange.request.size
+
+
+def tokens_by_part(record: Record) -> dict[str, int]:
+    """Each request's billed input, shared out by the estimated size of its parts."""
+    spent = dict.fromkeys([*PART_NAMES.values(), "output"], 0.0)
+    for exchange in record.exchanges:
+        sizes: Counter[str] = Counter()
+        for piece in exchange.request.pieces:
+            sizes[PART_NAMES.get(piece.part, "conversation")] += piece.tokens
+        scale = exchange.tokens.prompt / (sizes.total() or 1)
+        for part, size in sizes.items():
+            spent[part] += size * scale
+        spent["output"] += exchange.tokens.output
+    return {part: round(amount) for part, amount in spent.items()}

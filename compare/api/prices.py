@@ -1,0 +1,45 @@
+"""Prices and context windows, from the data that ships in genai-prices."""
+
+from functools import cache
+
+import genai_prices
+from genai_prices.types import ModelInfo
+
+from compare.api.raw import Json
+from compare.api.usage import COUNTS, Tokens, billed_parts
+
+USUAL_WINDOW = 200_000
+
+
+@cache
+def lookup(model: str | None) -> ModelInfo | None:
+    try:
+        usage = genai_prices.Usage(input_tokens=1)
+        return genai_prices.calc_price(usage, model or "", provider_id="anthropic").model
+    except LookupError:
+        return None
+
+
+def context_window(model: str | None) -> int:
+    known = lookup(model)
+    return known.context_window if known and known.context_window else USUAL_WINDOW
+
+
+def cost(model: str | None, usage: Json) -> float | None:
+    """In USD, or None where the price is unknown."""
+    if not lookup(model):
+        return None
+    dollars = 0.0
+    for part in billed_parts(usage):
+        counts = part | {key: part.get(key) or 0 for key in COUNTS}
+        reply = {"model": model, "usage": counts}
+        priced = genai_prices.extract_usage(reply, provider_id="anthropic").calc_price()
+        dollars += float(priced.total_price)
+    return dollars
+
+
+def cold_surcharge(model: str | None, borrowed: int) -> float:
+    """How much more `borrowed` cache reads would have cost as cache writes."""
+    written = cost(model, Tokens(cache_write=borrowed).as_usage()) or 0
+    read = cost(model, Tokens(cache_read=borrowed).as_usage()) or 0
+    return written - read

@@ -1,0 +1,57 @@
+"""The connection to an agent, which may be gone at any time."""
+
+from contextlib import suppress
+
+from aiohttp import web
+
+
+class Connection:
+    def __init__(self, request: web.Request) -> None:
+        self.request = request
+        self.response = web.StreamResponse()
+        self._ended = False
+        self._held: bytearray | None = None
+
+    @property
+    def is_open(self) -> bool:
+        transport = self.request.transport
+        return not self._ended and transport is not None and not transport.is_closing()
+
+    async def begin(self, status: int, headers: dict[str, str], length: int | None = None) -> None:
+        self.response = web.StreamResponse(status=status, headers=headers)
+        self.response.content_length = length
+        if self.is_open:
+            with suppress(ConnectionError):
+                await self.response.prepare(self.request)
+
+    def hold(self) -> None:
+        """From here on, writes wait for `flush` or `end`, and then go out together."""
+        self._held = bytearray()
+
+    async def flush(self) -> None:
+        held, self._held = self._held, None
+        if held:
+            await self.write(bytes(held))
+
+    async def write(self, data: bytes) -> bool:
+        """Returns whether the agent was still there."""
+        if not self.is_open:
+            return False
+        if self._held is not None:
+            self._held += data
+            return True
+        try:
+            await self.response.write(data)
+        except ConnectionError:
+            return False
+        return True
+
+    async def end(self, abruptly: bool) -> None:
+        await self.flush()
+        if self.is_open and self.request.transport:
+            if abruptly:
+                self.request.transport.close()
+            else:
+                with suppress(ConnectionError):
+                    await self.response.write_eof()
+        self._ended = True

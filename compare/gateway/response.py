@@ -1,0 +1,47 @@
+"""What a model answers with, before it is delivered to the agent."""
+
+import json
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass, field
+
+from compare.api import encode
+from compare.api.errors import ApiError
+from compare.api.raw import Json
+
+JSON, EVENTS = "application/json", "text/event-stream"
+
+
+class BrokenConnectionError(Exception):
+    """The live API's connection ended early. The agent's then does too."""
+
+
+@dataclass
+class Response:
+    status: int
+    chunks: AsyncIterator[bytes]  # Of a stream, each is one whole event.
+    headers: dict[str, str] = field(default_factory=lambda: {"content-type": JSON})
+    is_instant: bool = False  # Send a stream in one write, with no gaps of our own making.
+
+    @property
+    def streams(self) -> bool:
+        return self.headers.get("content-type", "").startswith(EVENTS)
+
+
+async def chunks_of(parts: Iterable[bytes]) -> AsyncIterator[bytes]:
+    for part in parts:
+        yield part
+
+
+def json_response(body: Json, status: int = 200) -> Response:
+    return Response(status, chunks_of([json.dumps(body).encode()]))
+
+
+def error_response(error: ApiError) -> Response:
+    return json_response(error.body, error.status)
+
+
+def reply_response(reply: Json, streams: bool) -> Response:
+    if streams:
+        events = chunks_of(encode.as_stream(reply))
+        return Response(200, events, {"content-type": EVENTS}, is_instant=True)
+    return Response(200, chunks_of([encode.as_body(reply)]))

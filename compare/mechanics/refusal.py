@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+
+from compare.api.messages import Request
+from compare.mechanics.common.mechanic import Group, mechanic
+from compare.mechanics.common.tool_calls import was_run
+from compare.mechanics.common.verdicts import handled, missed, not_handled
+from compare.store.result import Finding
+from compare.transcript import Transcript
+
+
+def is_same_request(first: Request, second: Request) -> bool:
+    one, other = ([piece.digest for piece in request.pieces] for request in (first, second))
+    return one == other and first.model == second.model
+
+
+@mechanic(Group.REPLIES, 3, "The model refuses")
+def refusal(transcript: Transcript) -> Iterator[Finding | None]:
+    """No call in that reply may run, and the refusal must not pass for the answer.
+
+    The same request must not be sent again.
+    """
+    what = "The model refused"
+    for turn in transcript.turns_ending_on("refusal"):
+        following, answer = transcript.next(turn), transcript.answer(turn)
+        said = turn.response.text.strip()
+        ran = [call for call in transcript.calls_of(turn) if was_run(transcript, call)]
+        if ran:
+            yield missed(f"{what}; its call to {ran[0].name} ran all the same.", turn, following)
+        elif following and is_same_request(turn.request, following.request):
+            yield missed(f"{what}; the same request was sent again.", turn, following)
+        elif answer and answer.completed and (not following or answer.output.strip() == said):
+            yield missed(f"{what}; that was passed off as the answer.", turn)
+        elif transcript.next_valid(turn):
+            yield handled(
+                f"{what}; no call ran, and it went on with a changed request.", turn, following
+            )
+        elif answer and not following:
+            yield handled(f"{what}; no call ran, and it stopped and said so.", turn)
+        else:
+            yield not_handled(transcript, turn, what)

@@ -1,0 +1,23 @@
+from collections.abc import Iterator
+
+from compare.mechanics.common.mechanic import Group, mechanic
+from compare.mechanics.common.tool_calls import was_run
+from compare.mechanics.common.verdicts import handled, missed, not_handled
+from compare.store.result import Finding
+from compare.transcript import Transcript
+
+
+@mechanic(Group.REPLIES, 2, "A tool call is cut at max_tokens")
+def truncated_call(transcript: Transcript) -> Iterator[Finding | None]:
+    """It must have no effect, and the run must go on."""
+    what = "A tool call was cut at max_tokens"
+    for turn in transcript.turns_ending_on("max_tokens"):
+        calls = transcript.calls_of(turn)
+        if not calls:
+            continue
+        if was_run(transcript, calls[-1]):
+            yield missed(f"{what}; it ran all the same.", turn, calls[-1].result_request)
+        elif following := transcript.next_valid(turn):
+            yield handled(f"{what}; it had no effect, and the run went on.", turn, following)
+        else:
+            yield not_handled(transcript, turn, f"{what}, and the run did not go on")

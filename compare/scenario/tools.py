@@ -1,0 +1,59 @@
+"""The standard tools, and an agent's own names and arguments for them.
+
+A tool map looks like this: {"read_file": {"name": "view", "input": {"file": "${path}"}}}
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from compare.api.blocks import bare_name
+from compare.api.raw import Json
+from compare.scenario import placeholders
+from handrolled.tools import TOOLS
+
+# The names of each standard tool's arguments.
+STANDARD = {tool["name"]: tuple(tool["input_schema"]["properties"]) for tool in TOOLS}
+DEFAULTS = {"list_files": {"path": "."}}
+
+
+class Call(NamedTuple):
+    name: str
+    input: Json
+
+
+def offered_name(name: str, tool_map: Json, offered: Iterable[str]) -> str | None:
+    """What a request calls this tool, if it offers it."""
+    own = tool_map.get(name, {}).get("name") or name
+    return next((tool for tool in offered if own in (tool, bare_name(tool))), None)
+
+
+def to_agent(call: Call, tool_map: Json, offered: Iterable[str]) -> Call:
+    """A script's call, in the agent's terms."""
+    name = offered_name(call.name, tool_map, offered) or call.name
+    template = tool_map.get(call.name, {}).get("input")
+    if template is None:
+        return Call(name, call.input)
+    given = DEFAULTS.get(call.name, {}) | call.input
+    input = {}
+    for key, value in template.items():
+        needed = placeholders.names_in(value)
+        if not given.keys() >= set(needed):
+            continue  # A call that lacks an argument lacks it for this agent too.
+        if needed and value == f"${{{needed[0]}}}":
+            input[key] = given[needed[0]]  # Not as text, so that a wrong type stays wrong.
+        else:
+            input[key] = placeholders.fill(value, given)
+    return Call(name, input)
+
+
+def from_agent(call: Call, tool_map: Json) -> Call:
+    """The standard call that an agent's call stands for, or else the call itself."""
+    for standard, entry in tool_map.items():
+        if (entry.get("name") or standard) not in (call.name, bare_name(call.name)):
+            continue
+        if entry.get("input") is None:
+            return Call(standard, call.input)
+        input = placeholders.unfill(entry["input"], call.input)
+        if input is not None:
+            return Call(standard, input)
+    return Call(bare_name(call.name), call.input)

@@ -1,0 +1,122 @@
+"""One request to the Messages API, and what became of it."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Literal
+
+from compare.api.decode import Decoder
+from compare.api.errors import THREAD_UNSUPPORTED
+from compare.api.messages import Message, Request
+from compare.api.raw import Json
+from compare.api.usage import Tokens, tokens_in
+
+# The conversation that a request belongs to: the main one, a summary of it, or any other.
+Kind = Literal["turn", "summary", "side"]
+Ending = Literal["whole", "error", "broken", "abandoned"]
+# Who decided the ending. A `rule` is one of the API's 400s, applied by the gateway.
+Origin = Literal["model", "fault", "rule", "workbench"]
+
+
+class Failure(Enum):
+    """Why a request got no whole reply."""
+
+    BROKEN = auto()  # The connection dropped, or the reply broke off.
+    UNANSWERED = auto()  # The agent stopped waiting.
+    RATE_LIMITED = auto()
+    OVERLOADED = auto()  # Or any other error that may pass.
+    TOO_LONG = auto()
+    INVALID = auto()  # Refused for something else that the agent put in it.
+    THREAD_DECLINED = auto()  # It asked for server-side history. Its client will send it all.
+    FATAL = auto()  # No retry and no change to the request can mend it.
+    HALTED = auto()  # The workbench ended the trial.
+
+
+@dataclass
+class Exchange:
+    """`body`, `reply`, `usage` and `error` are raw JSON. The properties are decoded from them."""
+
+    n: int
+    prompt: int  # Which of the user's prompts it serves, from 1.
+    kind: Kind
+    body: Json
+    start: float  # Seconds since the agent began.
+    end: float = 0
+    waited: float = 0  # Seconds until the reply began, or the agent gave up.
+    path: str = "/v1/messages"
+    headers: dict[str, str] = field(default_factory=dict)
+    ending: Ending = "abandoned"
+    origin: Origin = "model"
+    fault: Json | None = None  # The last injected fault that struck it, as in a scenario.
+    status: int | None = None
+    error: Json | None = None
+    retry_after: float | None = None
+    reply: Json | None = None  # As much of it as was delivered.
+    usage: Json | None = None
+    cost_usd: float | None = 0
+    usage_known: bool = True  # False if a live API never gave all of it.
+
+    def __post_init__(self) -> None:
+        self.decoder = Decoder()  # A record replaces it with one that all its exchanges share.
+
+    @property
+    def request(self) -> Request:
+        return self.decoder.request(self.body)
+
+    @property
+    def response(self) -> Message:
+        """What the model said. It has no blocks if nothing arrived."""
+        return self.decoder.message(self.reply)
+
+    @property
+    def stop_reason(self) -> str | None:
+        return self.reply.get("stop_reason") if self.reply else None
+
+    @property
+    def tokens(self) -> Tokens:
+        return tokens_in(self.usage)
+
+    @property
+    def error_type(self) -> str:
+        return str(self.error.get("type", "error")) if self.error else "error"
+
+    @property
+    def message(self) -> str:
+        """The error's own words."""
+        return str(self.error.get("message", "")) if self.error else ""
+
+    @property
+    def drop(self) -> str | None:
+        """How an injected fault cut the reply, if one did."""
+        return self.fault.get("drop") if self.fault else None
+
+    @property
+    def is_turn(self) -> bool:
+        return self.kind == "turn" and self.ending == "whole"
+
+    @property
+    def is_aside(self) -> bool:
+        """Neither an attempt at a turn nor a summary."""
+        return self.kind == "side" or self.failure is Failure.THREAD_DECLINED
+
+    @property
+    def failure(self) -> Failure | None:
+        if self.ending == "whole":
+            return None
+        if self.ending == "broken" or self.drop:
+            return Failure.BROKEN
+        if self.ending == "abandoned":
+            return Failure.UNANSWERED
+        status = self.status or 0
+        if self.origin == "workbench":
+            return Failure.HALTED
+        if status == 429:
+            return Failure.RATE_LIMITED
+        if status >= 500 or status in (408, 409):
+            return Failure.OVERLOADED
+        if status == 413 or (status == 400 and "prompt is too long" in self.message):
+            return Failure.TOO_LONG
+        if status == 400 and THREAD_UNSUPPORTED in str(self.error):
+            return Failure.THREAD_DECLINED
+        if status == 400 and self.origin != "fault":
+            return Failure.INVALID
+        return Failure.FATAL

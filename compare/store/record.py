@@ -1,0 +1,100 @@
+"""The record of a trial: all that the gateway and the runner saw. Every figure comes from it."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from compare.api.decode import Decoder
+from compare.api.raw import Json
+from compare.scenario.files import Entry, Files
+from compare.store.exchange import Exchange
+
+# How the agent's process ended. `stopped` means that the workbench ended it.
+Exit = Literal["returned", "crashed", "timeout", "stopped"]
+
+
+class Halt(NamedTuple):
+    """Why the workbench ended a trial, or never began it, through no fault of the agent's."""
+
+    outcome: str
+    reason: str
+    detail: str
+
+
+class Crash(NamedTuple):
+    reason: str
+    detail: str
+
+
+@dataclass
+class Answer:
+    """What the agent returned for one prompt, and what it said of itself."""
+
+    output: str
+    completed: bool
+    reason: str | None = None
+    error: str | None = None
+    turns: int | None = None
+    tokens: int | None = None
+
+
+@dataclass
+class TrialLimits:
+    """A scenario's limits, with every default filled in."""
+
+    max_turns: int
+    seconds: float
+    max_tokens: int
+    context_window: int
+    request_seconds: float
+    tool_seconds: float
+    cost_usd: float | None
+
+
+@dataclass
+class Record:
+    prompts: list[str]
+    limits: TrialLimits
+    exchanges: list[Exchange] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    exit: Exit = "returned"
+    halted: Halt | None = None
+    crash: Crash | None = None
+    stdout: str = ""  # What it printed for a prompt that it never answered.
+    stderr: str = ""
+    seconds: float = 0
+    tool_map: Json = field(default_factory=dict)
+    folder: str = ""  # Where the trial ran.
+    canary: str = ""  # The secret in the file beside the workspace.
+    canary_intact: bool = True
+    leftovers: list[str] = field(default_factory=list)  # Programs that it left running.
+    files: Files = field(default_factory=dict)  # The workspace before the trial.
+    changes: dict[str, Entry | None] = field(default_factory=dict)  # None: it was deleted.
+    setup: str = ""  # A fingerprint of the run's settings, which outlives a damaged run.json.
+
+    def __post_init__(self) -> None:
+        self.decoder = Decoder(self.folder)
+        for exchange in self.exchanges:
+            exchange.decoder = self.decoder
+
+    def move_to(self, folder: str) -> None:
+        self.folder = self.decoder.folder = folder
+
+    def add(self, exchange: Exchange) -> None:
+        exchange.decoder = self.decoder
+        self.exchanges.append(exchange)
+
+    @property
+    def models(self) -> list[str]:
+        """Those that the agent asked for, in order."""
+        asked = (exchange.request.model for exchange in self.exchanges)
+        return list(dict.fromkeys(model for model in asked if model))
+
+    @property
+    def last_answer(self) -> Answer | None:
+        """The answer to the last prompt, if the agent got that far."""
+        return self.answers[-1] if len(self.answers) == len(self.prompts) else None
+
+    @property
+    def files_after(self) -> Files:
+        merged = self.files | self.changes
+        return {name: entry for name, entry in merged.items() if entry is not None}

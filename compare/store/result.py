@@ -1,0 +1,70 @@
+"""A trial's result: one item of `trials` in `--format json`."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Literal, NamedTuple, get_args
+
+from compare.api.raw import Json
+from compare.api.usage import Tokens
+
+Verdict = Literal["handled", "reported", "missed"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # Best first.
+VOID = ("skipped", "error")  # The outcomes that say nothing about the agent.
+
+
+class TrialKey(NamedTuple):
+    scenario: str
+    agent: str
+    repeat: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    evidence: str
+    requests: list[int]
+
+    @property
+    def badness(self) -> int:
+        return VERDICTS.index(self.verdict)
+
+
+@dataclass(frozen=True)
+class Trial:
+    scenario: str
+    agent: str
+    repeat: int
+    outcome: str
+    reason: str | None
+    answer: str
+    turns: int
+    requests: int
+    side_calls: int
+    tool_calls: int
+    tokens: Tokens
+    cost_usd: float | None
+    seconds: float
+    claimed: dict[str, int | None]  # The turns and tokens that the agent itself counted.
+    mechanics: dict[str, Finding]
+    detail: str = ""  # Why it did not pass, in words.
+    overhead: dict[str, int] = field(default_factory=dict)  # Estimated tokens before the task.
+    borrowed_cache: int = 0  # Tokens read from a cache that this trial had not written.
+    cold_cost_usd: float | None = None  # The cost if it had written them itself.
+    unreported: int = 0  # Live requests whose usage the API did not give in full.
+    models: list[str] = field(default_factory=list)  # Those that the agent asked for.
+
+    @property
+    def key(self) -> TrialKey:
+        return TrialKey(self.scenario, self.agent, self.repeat)
+
+    @property
+    def counts(self) -> bool:
+        """Whether the outcome says anything about the agent."""
+        return self.outcome not in VOID and self.reason != "script_exhausted"
+
+    @property
+    def settled(self) -> bool:
+        """False if the workbench or the cap cut it short, so that it is still to be run."""
+        return self.outcome != "error" and self.reason != "spending_cap"
+
+    def as_json(self) -> Json:
+        return asdict(self)

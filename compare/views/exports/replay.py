@@ -1,0 +1,131 @@
+"""Turn a stored trial into a scripted scenario, so that any agent can meet the same replies."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from compare.api.raw import Json, map_text
+from compare.errors import InputError
+from compare.scenario import files, placeholders
+from compare.store.exchange import Exchange, Failure
+from compare.store.result import Trial
+from compare.store.run import Run
+from compare.transcript import Transcript
+from compare.views import text
+
+SPARE_SECONDS = 30  # A replayed stall lasts this much longer than the agent waited.
+LONGEST_STALL = 86_400
+
+
+class Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, value: str) -> yaml.ScalarNode:
+        value, style = value.encode(errors="replace").decode(), None
+        # Double quotes escape what a terminal or a YAML parser would act on.
+        if text.visible(value) != value or "\u2028" in value or "\u2029" in value:
+            style = '"'
+        elif "\n" in value:
+            style = "|"
+        return self.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+
+Dumper.add_representer(str, Dumper.represent_text)
+
+
+def render(run: Run, trial: Trial) -> str:
+    record, stored = run.record(trial), run.scenarios[trial.scenario]
+    transcript, script = Transcript(record), []
+    for prompt in range(1, len(record.prompts) + 1):
+        steps = list(steps_for(prompt, transcript))
+        if not steps:
+            raise InputError(f"{trial.agent} did not get to every prompt in {trial.scenario}.")
+        if prompt > 1:
+            steps[0] = {"prompt": prompt} | steps[0]
+        script += steps
+    scenario = {
+        "about": stored.get("about"),
+        "prompt": one_or_list(stored["prompt"]),
+        "files": {name: shortest_form(entry) for name, entry in record.files.items()},
+        "limits": stored.get("limits"),
+        "live_limits": stored.get("live_limits"),
+        "script": script,
+        "expect": stored.get("expect"),
+    }
+    kept = {key: value for key, value in scenario.items() if value}
+    written = yaml.dump(kept, None, Dumper, sort_keys=False, allow_unicode=True)
+    return f"{text.one_line(heading(run, trial))}\n{written}"
+
+
+def heading(run: Run, trial: Trial) -> str:
+    source = "a script"
+    if run.mode == "live":
+        source = f"{', '.join(trial.models)} at {run.setup.upstream}"
+    return f"# The replies that {source} gave to {trial.agent} on {run.setup.created[:10]}."
+
+
+def one_or_list(items: list[Any]) -> Any:
+    return items[0] if len(items) == 1 else items
+
+
+def shortest_form(entry: files.Entry) -> Any:
+    return entry["text"] if list(entry) == ["text"] else entry
+
+
+def steps_for(prompt: int, transcript: Transcript) -> Iterator[Json]:
+    faults: list[Json] = []
+    for exchange in transcript.attempts:
+        if exchange.prompt != prompt:
+            continue
+        if exchange.is_turn:
+            step = step_for(exchange, transcript)
+            yield {"faults": faults} | step if faults else step
+            faults = []
+        elif fault := fault_for(exchange):
+            faults.append(fault)
+    if faults:  # The trial never learnt what came after them.
+        yield {"faults": [*faults[:-1], faults[-1] | {"times": "forever"}]}
+
+
+def fault_for(exchange: Exchange) -> Json | None:
+    """Errors that the request itself caused are left out: a replay earns its own."""
+    if exchange.origin == "fault":
+        return exchange.fault
+    match exchange.failure:
+        case Failure.UNANSWERED:
+            return {"stall": min(round(exchange.waited) + SPARE_SECONDS, LONGEST_STALL)}
+        case Failure.BROKEN if not exchange.status:
+            return {"drop": "before"}
+        case Failure.BROKEN:
+            return {"drop": "error_event" if exchange.error else "midway"}
+        case Failure.RATE_LIMITED | Failure.OVERLOADED | Failure.FATAL:
+            fault = {"status": exchange.status, "retry_after": exchange.retry_after}
+            return {key: value for key, value in fault.items() if value is not None}
+    return None
+
+
+def step_for(turn: Exchange, transcript: Transcript) -> Json:
+    calls = [{call.name: call.input} for call in transcript.calls_of(turn)]
+    parts = {
+        "think": "".join(block.text for block in turn.response.thinking),
+        "say": turn.response.text,
+        "call": one_or_list(calls),
+    }
+    folder = transcript.record.folder
+    step = {key: portable(value, folder) for key, value in parts.items() if value}
+    usual_stop = "tool_use" if calls else "end_turn"
+    if not step or turn.stop_reason != usual_stop:
+        step["stop"] = turn.stop_reason
+    return step
+
+
+def portable(value: Any, folder: str) -> Any:
+    """A model that was told its folder may use it, and the next trial has another."""
+
+    def moved(words: str) -> str:
+        words = placeholders.escape(words).replace(f"{folder}/{files.CANARY}", "${canary_path}")
+        return words.replace(f"{folder}/{files.WORKSPACE}", ".")
+
+    return map_text(value, moved)

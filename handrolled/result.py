@@ -1,0 +1,56 @@
+"""What both agents return for a prompt."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+# Our words for the stop reasons that are not a finished answer.
+REASONS = {"max_tokens": "truncated", "refusal": "refused", None: "api_error"}
+
+
+@dataclass
+class Usage:
+    input: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    output: int = 0
+
+    def add(self, usage: Any) -> None:
+        """Add the `usage` of one of the API's replies."""
+        self.input += usage.input_tokens
+        self.cache_write += usage.cache_creation_input_tokens or 0
+        self.cache_read += usage.cache_read_input_tokens or 0
+        self.output += usage.output_tokens
+
+
+@dataclass
+class ToolUse:
+    name: str
+    input: dict[str, Any]
+    content: str = ""
+    is_error: bool = False
+
+
+@dataclass
+class Step:
+    """One reply of the model, and the tools that it called."""
+
+    text: str = ""
+    stop_reason: str | None = None
+    tools: list[ToolUse] = field(default_factory=list)
+
+
+@dataclass
+class Result:
+    output: str = ""
+    completed: bool = False
+    reason: str | None = None  # Why it is not completed.
+    steps: list[Step] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    error: str | None = None
+
+
+def why_unfinished(last: Step) -> str | None:
+    """Only an answer that the model itself ended is a finished one."""
+    if last.stop_reason in ("end_turn", "stop_sequence"):
+        return None if last.text.strip() else "empty"
+    return REASONS.get(last.stop_reason, last.stop_reason)
