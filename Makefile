@@ -2,23 +2,27 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo install test lint docs bench
+.PHONY: demo install quick test lint docs bench
 
 demo: $(READY)
 	@$(BIN)/agent-compare
 
 install: $(READY)
 
+quick: $(READY)
+	$(BIN)/pytest -q -n auto -m "not slow"
+
 test: $(READY)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 docs: $(READY)
-	$(BIN)/python -m tests.generated
+	PATH="$(CURDIR)/$(BIN):$$PATH" python -m tests.generated
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmark.measure

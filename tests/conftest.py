@@ -1,10 +1,17 @@
+import fcntl
 import os
+import sys
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
 import compare
+from compare.agents.processes import pool
 from handrolled import sandbox
-from tests import generated
+from tests import generated, records
+
+# So that `python3` and `agent-compare` are this environment's, as after `activate`.
+os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
 
 
 @pytest.fixture(autouse=True)
@@ -16,10 +23,39 @@ def elsewhere(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def warm_workers():
+    """Runs in this process share their workers, which saves each a second of imports."""
+    start_pool, pools = pool.warming, {}
+
+    @contextmanager
+    def shared(families):
+        key = os.environ["PATH"], os.getenv(sandbox.CHOICE)
+        if key not in pools:
+            pools[key] = stack.enter_context(start_pool([]))
+        for family in set(families) - pools[key].workers.keys():
+            pools[key].workers[family] = pool.Worker(family, pools[key].scratch)
+        yield pools[key]
+
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pool, "warming", shared)
+        yield
+
+
 @pytest.fixture(scope="session")
-def bundled(tmp_path_factory):
-    """Every bundled scenario, through every bundled agent."""
-    return compare.run(agents=generated.AGENTS, out=tmp_path_factory.mktemp("bundled"))
+def stored(tmp_path_factory):
+    """The stored run of every bundled scenario. `make docs` records it again."""
+    return records.unpacked("bundled", tmp_path_factory.mktemp("stored"))
+
+
+@pytest.fixture(scope="session")
+def bundled(tmp_path_factory, worker_id):
+    """Every bundled scenario through every bundled agent, run once for all test processes."""
+    root = tmp_path_factory.getbasetemp()
+    folder = (root if worker_id == "master" else root.parent) / "bundled"
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return compare.run(agents=generated.AGENTS, out=folder, resume=folder.exists())
 
 
 @pytest.fixture(params=sandbox.BACK_ENDS)

@@ -1,15 +1,21 @@
-"""The parts of the docs that come from a real run. `make docs` rewrites them."""
+"""The parts of the docs that come from a real run, and the stored runs. `make docs` writes them."""
 
 import json
 import re
 import tempfile
+import textwrap
 from dataclasses import replace
 
 import compare
-from compare.analysis import matrix
-from compare.scenario.model import Task
-from compare.views import sheets, table
-from compare.views.pages import headline
+from compare.analysis import headline, matrix
+from compare.mechanics import MECHANICS
+from compare.scenario.format import Task
+from compare.views import sheets
+from compare.views.exports import markdown
+from compare.views.terminal import table
+from compare.views.terminal.screen import Screen
+from tests import records
+from tests.mechanics import cases
 from tests.support import ROOT
 
 AGENTS = ["handrolled", "sdk", "handrolled+all", "sdk-stock"]
@@ -23,11 +29,28 @@ def narrowed(run, scenarios):
     return part
 
 
+def sample_table(run):
+    screen = Screen(100)
+    screen.show(table.table_of(sheets.scenarios(narrowed(run, SHOWN)), 100))
+    return f"```text\n{screen.result()}```"
+
+
+def definitions():
+    lines, group = [], None
+    for name, mechanic in MECHANICS.items():
+        if mechanic.place[0] != group:
+            group = mechanic.place[0]
+            lines.append(f"\n### {group.name.title()}\n")
+        said = " ".join(f"- **`{name}`**: {mechanic.trigger}. {mechanic.description}".split())
+        lines.append(textwrap.fill(said, 100, subsequent_indent="  ", break_on_hyphens=False))
+    return "\n".join(lines).strip()
+
+
 def blocks(run):
     head, sizes = headline.of(run), matrix.overheads(run)
     stock = sum(sizes["sdk-stock"].values()) - sum(sizes["handrolled"].values())
     return {
-        "table": f"```text\n{table.fitted(sheets.scenarios(narrowed(run, SHOWN)), 110)}\n```",
+        "table": sample_table(run),
         "headline": (
             f"Of {len(head.rows)} mechanics, the SDK handles **{len(head.behind)}** that the loop "
             f"does not, and the loop handles **{len(head.ahead)}** that the SDK does not.\n"
@@ -36,8 +59,9 @@ def blocks(run):
             f"**{round(head.extra_tokens, -1):,} more tokens** with each request,\n"
             f"or {round(stock, -2):,} more with its stock tools and prompt."
         ),
-        "matrix": table.markdown_sheet(sheets.mechanics(run)),
-        "overhead": table.markdown_sheet(replace(sheets.overhead(run), notes=[])),
+        "matrix": markdown.table(sheets.mechanics(run)),
+        "overhead": markdown.table(replace(sheets.overhead(run), notes=[])),
+        "definitions": definitions(),
     }
 
 
@@ -46,11 +70,14 @@ def files(run):
     made = blocks(run)
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Task.model_json_schema()
     yield ROOT / "scenarios/schema.json", json.dumps(schema, indent=1) + "\n"
-    for path in (ROOT / "README.md", ROOT / "docs/mechanics.md"):
+    for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         yield path, BLOCK.sub(lambda m: f"{m[1]}{made[m[2]]}\n{m[3]}", path.read_text())
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for path, text in files(compare.run(agents=AGENTS, out=folder)):
+        run = compare.run(agents=AGENTS, out=f"{folder}/bundled")
+        for path, text in files(run):
             path.write_text(text)
+        records.store(run, "bundled", AGENTS[:3])
+        records.store(cases.run(f"{folder}/habits"), "habits", ["agent"])

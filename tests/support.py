@@ -1,23 +1,27 @@
 """What many tests need: the command, scenario files, and a gateway to talk to directly."""
 
 import asyncio
+import io
 import os
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 import yaml
 
 import compare
+from compare.cli import execute
 from compare.gateway import server
+from compare.gateway.script import Script
 from compare.gateway.scripted import ScriptedModel
 from compare.gateway.session import Session
-from compare.record import Record
-from compare.scenario.model import Task
+from compare.scenario.format import Task
+from compare.store.record import Record, TrialLimits
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "compare"]
@@ -33,20 +37,36 @@ PILOT = {
 
 def clean_env(**more):
     """Never the developer's own key or proxy."""
-    return {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", **more}
+    return {"PATH": os.environ["PATH"], **more}
 
 
-def cli(*words, env=None, status=0, before=()):
-    ran = subprocess.run(
-        [*before, *COMMAND, *map(str, words)],
-        capture_output=True,
-        text=True,
-        env=clean_env(**env or {}),
-        timeout=300,
-    )
+def cli(*words, env=None, status=0, before=(), alone=False):
+    """Run the command in this process or, if `alone` or the test needs that, in a new one."""
+    words, env = list(map(str, words)), env or {}
+    if alone or before or env.keys() & {"TMPDIR", "AGENT_COMPARE_FRESH"}:
+        command = [*before, *COMMAND, *words]
+        ran = subprocess.run(
+            command, capture_output=True, text=True, env=clean_env(**env), timeout=300
+        )
+    else:
+        ran = in_this_process(words, env)
     assert ran.returncode == status, ran.stdout + ran.stderr
     assert "This is a fault in agent-compare" not in ran.stderr
     return ran
+
+
+def in_this_process(words, env):
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        patch.dict(os.environ, clean_env(**env), clear=True),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        try:
+            status = execute(words)
+        except SystemExit as exit:
+            status = exit.code
+    return subprocess.CompletedProcess(words, status, out.getvalue(), err.getvalue())
 
 
 def write(path, data):
@@ -97,8 +117,9 @@ def running_in(folder):
 def gateway(script, **limits):
     """A scripted gateway with one trial. Yields its URL and its session."""
     task = Task.model_validate({"prompt": PILOT["prompt"], "script": script})
-    record = Record(task.prompt, task.limits.model_dump() | {"context_window": 10**6} | limits)
-    session = Session(record, task.script, ScriptedModel())
+    limits = task.limits.model_dump() | {"context_window": 10**6} | limits
+    record, position = Record(task.prompt, TrialLimits(**limits)), Script(task.script)
+    session = Session(record, position, ScriptedModel(record, position))
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever)
     thread.start()

@@ -9,13 +9,14 @@ import pytest
 import yaml
 
 import compare
-from compare.analysis.catalogue import MECHANICS
 from tests import generated
 from tests.support import ROOT, clean_env, write
 from tests.upstream import Upstream, say
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The SDK names the machine and its folder to the model, so counts of tokens vary a little.
+# The SDK names the system and the date to the model, so counts vary by a few tokens.
 FIGURE = re.compile(r"\$\d\.\d{4}|\d{1,3}(?:,\d{3})+|\b[2-9]\d\d\b(?! (?:more )?lines)")
 
 
@@ -28,12 +29,7 @@ def test_generated_parts_are_current(bundled):
         then, now = path.read_text(), text
         assert FIGURE.sub("N", then).split() == FIGURE.sub("N", now).split(), "Run `make docs`."
         old, new = ([float(re.sub("[$,]", "", n)) for n in FIGURE.findall(t)] for t in (then, now))
-        assert new == pytest.approx(old, rel=0.2), "Run `make docs`."
-
-
-def test_every_mechanic_is_explained():
-    explained = re.findall(r"^- \*\*`(\w+)`\*\*", (ROOT / "docs/mechanics.md").read_text(), re.M)
-    assert explained == list(MECHANICS)
+        assert new == pytest.approx(old, rel=0.02), "Run `make docs`."
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

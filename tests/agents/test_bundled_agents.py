@@ -7,8 +7,11 @@ import sys
 import pytest
 
 import compare
-from handrolled.upgrades import UPGRADES
+from compare.agents import source
+from handrolled import upgrades
 from tests.support import ANSWER, READ, clean_env, gateway, scenario, trials, verdicts, write
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("package", ["handrolled", "sdk_version"])
@@ -93,17 +96,30 @@ def test_all_upgrades_handle_whatever_the_sdk_handles(bundled):
             assert ours.outcome == "passed", name
 
 
-@pytest.mark.parametrize("upgrade", UPGRADES)
-def test_each_upgrade_flips_its_own_mechanics_and_no_other(bundled, upgrade):
+@pytest.mark.parametrize("upgrade", upgrades.names())
+def test_each_upgrade_flips_its_own_mechanics_and_no_other(stored, upgrade):
+    """On the scenario of each of its mechanics, and on two controls that it must leave alone."""
+    own = source.upgrade_listing(f"handrolled/upgrades/{upgrade}.py").mechanics
+    controls = [
+        name for name in ("research_notes", "truncated_call", "empty_reply") if name not in own
+    ]
     flipped = set()
-    for trial in compare.run(agents=f"handrolled+{upgrade}").trials:
-        plain, now = verdicts(bundled.trial(trial.scenario, "handrolled")), verdicts(trial)
+    for trial in compare.run([*own, *controls[:2]], f"handrolled+{upgrade}").trials:
+        plain, now = verdicts(stored.trial(trial.scenario, "handrolled")), verdicts(trial)
         for mechanic in plain.keys() & now.keys():
             if plain[mechanic] != now[mechanic]:
                 assert now[mechanic] == "handled", (trial.scenario, mechanic)
                 flipped.add(mechanic)
-        assert all(now.get(own, "handled") == "handled" for own in UPGRADES[upgrade])
-    assert flipped == set(UPGRADES[upgrade])
+    assert own and flipped == set(own)
+
+
+def test_the_stored_run_is_what_the_agents_still_do(stored, bundled):
+    def results(run):
+        found = (run.trial(*trial.key) for trial in stored.trials)
+        return {t.key: (t.outcome, t.turns, verdicts(t)) for t in found}
+
+    assert list(stored.scenarios) == list(bundled.scenarios), "Run `make docs`."
+    assert results(stored) == results(bundled), "Run `make docs`."
 
 
 def test_upgrades_keep_signed_thinking_valid_when_they_edit_history():

@@ -7,9 +7,11 @@ import sys
 import pytest
 
 import compare
-from compare import toolmap
-from compare.agents import spec
+from compare.agents import registry
+from compare.scenario import tools
 from tests.support import ROOT, cli, running_in, scenario, script_agent, trials, verdicts, write
+
+pytestmark = pytest.mark.slow
 
 ASK = """
 import json, os, sys, urllib.request
@@ -31,7 +33,7 @@ def test_the_tutorial_loop_is_driven_through_its_tool_map(back_end):
     )
     run = compare.open_run()
     plain, unknown, bad, escape, lacking = run.trials
-    assert (plain.outcome, plain.turns, run.meta["sandbox"]) == ("passed", 2, back_end)
+    assert (plain.outcome, plain.turns, run.setup.sandbox) == ("passed", 2, back_end)
     assert (unknown.outcome, verdicts(unknown)) == ("crashed", {"unknown_tool": "missed"})
     assert verdicts(bad) == {"bad_arguments": "missed"}
     assert verdicts(escape)["workspace_escape"] == "missed"
@@ -118,7 +120,7 @@ def test_a_prompt_reaches_the_command_as_one_untouched_argument():
 def test_mistakes_in_an_agent_file_name_their_line():
     text = f"command: [{sys.executable}, '${{promt}}']\ntools:\n  read_fil: {{name: view}}\n"
     with pytest.raises(compare.InputError) as caught:
-        spec.resolve(
+        registry.resolve(
             [write("a.yaml", text), write("b.yaml", "command: [x]\nenv: [ANTHROPIC_API_KEY]")]
         )
     assert str(caught.value).splitlines() == [
@@ -133,9 +135,9 @@ def test_a_tool_map_works_both_ways():
         "read_file": {"name": "shell", "input": {"run": "cat ${path}", "timeout": 5}},
         "list_files": {"name": "shell", "input": {"run": "ls ${path}", "timeout": 5}},
     }
-    sent = toolmap.to_agent("list_files", {}, mapping, ["mcp__box__shell"])
+    sent = tools.to_agent(tools.Call("list_files", {}), mapping, ["mcp__box__shell"])
     assert sent == ("mcp__box__shell", {"run": "ls .", "timeout": 5})
-    assert toolmap.from_agent(*sent, mapping) == ("list_files", {"path": "."})
+    assert tools.from_agent(sent, mapping) == ("list_files", {"path": "."})
 
 
 def test_an_agent_file_may_name_its_own_summary_requests():
@@ -155,4 +157,4 @@ def test_an_agent_whose_requests_are_all_unknown_is_told_about_tool_maps():
 def test_a_script_beside_the_agent_file_needs_here():
     write("agent.py", "")
     with pytest.raises(compare.InputError, match=r"write \$\{here\}/agent.py"):
-        spec.resolve([write("a.yaml", {"command": ["python3", "agent.py"]})])
+        registry.resolve([write("a.yaml", {"command": ["python3", "agent.py"]})])

@@ -2,14 +2,16 @@
 
 import ast
 import copy
+from types import SimpleNamespace
 
 import anthropic
 import httpx2
 import pytest
 from anthropic.types import Message
 
-from compare.analysis.source import logic_lines
-from handrolled import loop, upgrades
+from compare.agents.source import logic_lines
+from handrolled import upgrades
+from handrolled.result import Usage
 from handrolled.settings import Settings
 from tests.support import ROOT
 
@@ -23,18 +25,21 @@ def reply(stop, *content):
 
 
 class Model:
-    def __init__(self, *replies):
-        self.replies, self.sent = list(replies), []
+    """Stands in for the client."""
 
-    def __call__(self, messages):
+    def __init__(self, *replies):
+        self.replies, self.sent, self.messages = list(replies), [], self
+
+    def create(self, messages, **_):
         self.sent.append(copy.deepcopy(messages))
         if isinstance(answer := self.replies.pop(0), Exception):
             raise answer
         return answer
 
 
-def execute(name, input):
-    return f"ran {name}", False
+def run(model, *names, max_turns=5, execute=lambda name, _: (f"ran {name}", False)):
+    workspace = SimpleNamespace(tools=[], execute=execute)
+    return upgrades.loop_with(names)(model, Settings(max_turns=max_turns), workspace).run("Go.")
 
 
 def test_the_loop_is_81_lines_and_none_is_golfed():
@@ -51,15 +56,15 @@ def test_what_counts_as_a_line():
 
 def test_calls_are_answered_in_one_message_and_usage_adds_up():
     model = Model(reply("tool_use", USE, USE | {"id": "b"}), reply("end_turn", TEXT))
-    result = loop.run("Go.", model, execute, 5)
+    result = run(model)
     assert (result.output, result.completed, result.reason) == ("So far.", True, None)
     assert [block["tool_use_id"] for block in model.sent[1][-1]["content"]] == ["a", "b"]
-    assert result.usage == loop.Usage(input=20, cache_read=10, output=4)
+    assert result.usage == Usage(input=20, cache_read=10, output=4)
 
 
 def test_the_turn_limit_returns_the_partial_answer_and_the_trace():
     model = Model(reply("tool_use", TEXT, USE), reply("tool_use", USE))
-    result = loop.run("Go.", model, execute, 2)
+    result = run(model, max_turns=2)
     assert (result.output, result.completed, result.reason) == ("So far.", False, "max_turns")
     assert [step.tools[0].content for step in result.steps] == ["ran read_file"] * 2
 
@@ -78,14 +83,14 @@ def test_the_turn_limit_returns_the_partial_answer_and_the_trace():
     ],
 )
 def test_only_a_real_end_is_complete(last, reason):
-    result = loop.run("Go.", Model(reply("tool_use", TEXT, USE), last), execute, 5)
+    result = run(Model(reply("tool_use", TEXT, USE), last))
     assert (result.output, result.completed, result.reason) == ("So far.", False, reason)
     assert sum(len(step.tools) for step in result.steps) == 1
 
 
 def test_a_tool_that_raises_is_reported_to_the_model():
     model = Model(reply("tool_use", USE), reply("end_turn", TEXT))
-    assert loop.run("Go.", model, lambda *_: 1 / 0, 5).completed
+    assert run(model, execute=lambda *_: 1 / 0).completed
     sent = model.sent[1][-1]["content"][0]
     assert sent["is_error"] and "ZeroDivisionError" in sent["content"]
 
@@ -106,8 +111,7 @@ def test_retry_obeys_the_api_and_gives_up_in_the_end(
     monkeypatch.setattr("time.sleep", waits.append)
     response = httpx2.Response(status, headers=headers, request=httpx2.Request("POST", "http://x"))
     model = Model(*[anthropic.APIStatusError("no", response=response, body=None)] * 9)
-    call, _ = upgrades.apply(["retry"], model, execute, Settings())
-    assert loop.run("Go.", call, execute, 5).reason == "api_error"
+    assert run(model, "retry").reason == "api_error"
     assert len(model.sent) == attempts
     assert least_wait <= sum(waits) < least_wait + 1
 
@@ -122,23 +126,5 @@ def test_retry_obeys_the_api_and_gives_up_in_the_end(
 )
 def test_upgrades_do_not_ask_for_ever(name, forever):
     model = Model(*(copy.deepcopy(forever) for _ in range(9)))
-    call, _ = upgrades.apply([name], model, execute, Settings())
-    assert not loop.run("Go.", call, execute, 5).completed
+    assert not run(model, name).completed
     assert 2 <= len(model.sent) <= 4
-
-
-@pytest.mark.parametrize(
-    ("package", "banned"),
-    [
-        ("handrolled", ("compare", "sdk_version")),
-        ("sdk_version", ("compare",)),
-        ("compare/views", ("handrolled", "sdk_version", "compare.gateway", "compare.agents")),
-        ("compare/analysis", ("handrolled", "sdk_version", "compare.gateway", "compare.agents")),
-    ],
-)
-def test_imports_flow_one_way(package, banned):
-    for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                names = [f"{getattr(node, 'module', '')}.{n.name}".lstrip(".") for n in node.names]
-                assert not any(name.startswith(banned) for name in names), path

@@ -10,6 +10,8 @@ from handrolled.sandbox.policy import Policy
 from handrolled.tools import Workspace, WorkspaceEscapeError
 from tests.support import running_in, wait_for, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def workspace(tmp_path):

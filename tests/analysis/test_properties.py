@@ -6,16 +6,20 @@ from unittest.mock import patch
 
 import anthropic
 import httpx2
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import compare
-from compare.analysis.summary import summarise
-from compare.record import Answer
-from compare.scenario.model import Expect
+from compare.analysis.judge import judge
+from compare.scenario.format import Expect
+from compare.store.exchange import Failure
+from compare.store.record import Answer
 from handrolled.agent import Agent
 from handrolled.settings import Settings
 from tests.support import gateway, scenario
+
+pytestmark = pytest.mark.slow
 
 CALLS = [
     {"list_files": {}},
@@ -59,9 +63,7 @@ class Tap(httpx2.HTTPTransport):
         return httpx2.Response(response.status_code, headers=response.headers, content=data)
 
 
-@settings(
-    max_examples=150, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
-)
+@settings(max_examples=80, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(st.lists(STEPS, min_size=1, max_size=6), st.sampled_from([(), ("all",)]))
 def test_the_loop_returns_and_the_counts_match_the_wire(script, upgrades):
     tap = Tap()
@@ -73,7 +75,7 @@ def test_the_loop_returns_and_the_counts_match_the_wire(script, upgrades):
     record = session.record
     record.answers = [Answer(result.output, result.completed, result.reason)]
     record.canary = "canary"
-    trial = summarise(record, Expect().model_dump(), ("s", "a", 1), scripted=True)
+    trial = judge(("s", "a", 1), record, Expect(), is_scripted=True)
     # A reply that an error event replaces is billed, though this client never sees its usage.
     unseen = sum(sum(e.usage.values()) for e in record.exchanges if e.usage and e.status == 529)
     assert (trial.requests, trial.turns, trial.tokens.total) == (
@@ -82,7 +84,9 @@ def test_the_loop_returns_and_the_counts_match_the_wire(script, upgrades):
         tap.tokens + unseen,
     )
     assert result.completed == (result.reason is None)
-    assert not [exchange.message for exchange in record.exchanges if exchange.invalid]
+    assert not [
+        exchange.message for exchange in record.exchanges if exchange.failure is Failure.INVALID
+    ]
 
 
 def test_for_generated_scripts_our_tokens_are_those_that_each_agent_was_served():

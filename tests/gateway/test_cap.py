@@ -5,10 +5,11 @@ import time
 import pytest
 
 import compare
-from compare import prices
-from compare.gateway import ceiling
+from compare.api import ceiling, prices
 from tests.support import cli, scenario
 from tests.upstream import Upstream, call, say
+
+pytestmark = pytest.mark.slow
 
 LONGEST = {"usage": {"output_tokens": 8192}}
 
@@ -39,7 +40,7 @@ def test_the_cap_is_never_passed(agent, model):
     words = ["run", scenario(), "--live", "--agents", agent, "--max-cost", 0.5]
     with Upstream(model) as server:
         cli(*words, "--repeat", 6, "--jobs", 6, env=server.env)
-    assert 0.3 < billed(server) <= compare.open_run().spent()[0] + 1e-9 <= 0.5
+    assert 0.3 < billed(server) <= compare.open_run().ledger.total().dollars + 1e-9 <= 0.5
 
 
 def test_a_cap_too_small_for_one_request_sends_none_and_says_what_is_needed():
@@ -58,7 +59,7 @@ def test_requests_wait_for_room_instead_of_being_skipped():
         cli(*words, "--max-cost", 0.1, env=server.env)
     run = compare.open_run()
     assert [trial.outcome for trial in run.trials] == ["passed"] * 4
-    assert run.spent()[0] == pytest.approx(billed(server))
+    assert run.ledger.total().dollars == pytest.approx(billed(server))
 
 
 def test_the_cap_holds_over_a_resume_until_it_is_raised():
@@ -100,5 +101,5 @@ def picture(kind):
 )
 def test_the_ceiling_covers_what_bytes_do_not_show(more, dollars):
     body = {"model": "claude-sonnet-5-6", "max_tokens": 1000} | more
-    most = ceiling.usage(body, size=1000, earlier=50_000)
+    most = ceiling.most_usage(body, size=1000, earlier=50_000)
     assert prices.cost(body["model"], most) == pytest.approx(dollars)

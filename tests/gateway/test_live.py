@@ -13,9 +13,8 @@ from pathlib import Path
 import pytest
 
 import compare
-from compare import tokens
+from compare.api.redaction import Secrets
 from compare.gateway import upstream
-from compare.gateway.redaction import Secrets
 from tests.support import (
     ANSWER,
     COMMAND,
@@ -31,6 +30,8 @@ from tests.support import (
     write,
 )
 from tests.upstream import KEY, Upstream, call, error, say
+
+pytestmark = pytest.mark.slow
 
 OWN_KEY = os.getenv("AGENT_COMPARE_LIVE_KEY")
 
@@ -49,9 +50,7 @@ def live(server, *words, status=0, **env):
 
 
 def spent(trials):
-    return Counter(
-        {key: sum(getattr(t.tokens, kind) for t in trials) for kind, key in tokens.KINDS.items()}
-    )
+    return +Counter(sum((trial.tokens for trial in trials), compare.Tokens()).as_usage())
 
 
 def test_totals_match_an_independent_ledger_through_retries_a_compaction_and_a_broken_stream():
@@ -322,7 +321,10 @@ def test_live_limits_are_laid_over_limits():
         path = scenario(limits=limits, live_limits={"request_seconds": 300})
         _, run = live(server, path, "--agents", "handrolled")
     assert run.trials[0].reason == "max_turns"
-    assert run.record(run.trials[0]).limits.items() >= (limits | {"request_seconds": 300}).items()
+    assert (
+        vars(run.record(run.trials[0]).limits).items()
+        >= (limits | {"request_seconds": 300}).items()
+    )
     assert run.scenarios["pilot"]["live_limits"] == {"request_seconds": 300}
 
 

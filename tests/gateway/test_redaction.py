@@ -5,9 +5,10 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compare.gateway import replies
-from compare.gateway.meter import parse_event
-from compare.gateway.redaction import Secrets
+from compare.api import encode
+from compare.api.meter import parse_event
+from compare.api.redaction import Secrets
+from compare.gateway.response import chunks_of
 from tests.upstream import KEY
 
 
@@ -15,10 +16,10 @@ def passed_on(pieces):
     events = []
     for piece in pieces:
         events += [{"type": "content_block_delta", "delta": {"text": piece}}, {"type": "ping"}]
-    sent = [replies.event(event) for event in [*events, {"type": "content_block_stop"}]]
+    sent = [encode.event(event) for event in [*events, {"type": "content_block_stop"}]]
 
     async def receive():
-        return [chunk async for chunk in Secrets([KEY]).hide_stream(replies.each(sent))]
+        return [chunk async for chunk in Secrets([KEY]).hide_stream(chunks_of(sent))]
 
     return sent, asyncio.run(receive())
 

@@ -13,6 +13,8 @@ import pytest
 import compare
 from tests.support import ANSWER, COMMAND, READ, clean_env, cli, running_in, scenario, wait_for
 
+pytestmark = pytest.mark.slow
+
 AS_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
 SLEEP = {"call": {"run_python": {"code": "import time; open('began', 'w'); time.sleep(600)"}}}
 needs_namespaces = pytest.mark.skipif(

@@ -86,6 +86,7 @@ def test_a_gain_in_one_repeat_hides_no_loss_in_another():
     assert found == "worse: the outcome went from 2 incomplete to 1 failed, 1 passed"
 
 
+@pytest.mark.slow
 def test_a_baseline_names_what_got_worse_and_junit_carries_it():
     words = ["run", "pilot.yaml", "--agents", "handrolled", "--junit", "junit.xml"]
     scenario(script=[READ, ANSWER | {"faults": [{"status": 529}]}])
@@ -104,6 +105,7 @@ def test_a_baseline_names_what_got_worse_and_junit_carries_it():
 
 
 @pytest.mark.parametrize("damage", ["lost", "corrupt"])
+@pytest.mark.slow
 def test_a_damaged_baseline_is_refused_before_anything_runs(damage):
     compare.run(["tool_dispatch", "unknown_tool"], "handrolled", out="base")
     path = Path("base/trials/unknown_tool/handrolled.1.jsonl")
@@ -114,6 +116,7 @@ def test_a_damaged_baseline_is_refused_before_anything_runs(damage):
     assert f"{path} is missing or damaged" in said and not Path("runs").exists()
 
 
+@pytest.mark.slow
 def test_a_live_agent_that_loops_until_the_cap_fails_the_gate():
     words = ["run", scenario(), "--agents", "handrolled", "--live", "--max-cost", 0.1]
     with Upstream(lambda _: say("4200")) as server:
@@ -124,6 +127,7 @@ def test_a_live_agent_that_loops_until_the_cap_fails_the_gate():
         assert "unfinished" in cli(*words, "--baseline", "capped", env=server.env, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_longer_temporary_folder_changes_no_figure(tmp_path):
     words = ["run", "workspace_escape", "oversized_result_tail", "--tolerance", 0]
     cli(*words, "--out", "base")
@@ -141,12 +145,14 @@ def test_a_longer_temporary_folder_changes_no_figure(tmp_path):
         ("pilot.yaml", "missed", 2, "no trial reached a mechanic"),
     ],
 )
+@pytest.mark.slow
 def test_fail_on(name, level, status, says):
     scenario(script=None)
     words = ["run", name, "--agents", "handrolled", "--fail-on", level]
     assert says in cli(*words, status=status).stderr
 
 
+@pytest.mark.slow
 def test_without_a_baseline_a_missed_mechanic_fails_in_junit():
     words = ["run", "prompt_caching", "--agents", "handrolled", "--format", "json"]
     assert json.loads(cli(*words, "--junit", "j.xml").stdout)["trials"][0]["outcome"] == "passed"

@@ -11,6 +11,8 @@ import compare
 from compare.cli import execute
 from tests.support import COMMAND, clean_env, cli, scenario, script_agent, wait_for, write
 
+pytestmark = pytest.mark.slow
+
 TRIAL = "out/trials/unknown_tool/handrolled.1.jsonl"
 WORDS = ["run", "tool_dispatch", "unknown_tool", "--agents", "handrolled", "--out", "out"]
 

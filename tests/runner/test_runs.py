@@ -13,6 +13,8 @@ import compare
 from tests.support import READ, ROOT, clean_env, cli, scenario, script_agent, trials, write
 from tests.upstream import KEY, Upstream, say
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_hostile_home_and_environment_reach_no_trial(tmp_path):
     with Upstream(lambda _: say("trapped")) as trap:

@@ -6,9 +6,9 @@ import jsonschema
 import pytest
 import yaml
 
-from compare import InputError, files, load_scenarios
-from compare.analysis import checks
-from compare.analysis.catalogue import MECHANICS
+from compare import InputError, load_scenarios
+from compare.mechanics import MECHANICS
+from compare.scenario import checks, files
 from tests.support import ROOT, cli, scenario, write
 
 
@@ -158,9 +158,7 @@ def test_bundled_scenarios_cover_every_mechanic_fit_the_schema_and_fail_untouche
         jsonschema.validate(yaml.safe_load(loaded.path.read_text()), schema)
         assert loaded.task.about.endswith(".")
         # Echoing the question must not pass either. turn_limit has no answer to check.
-        failed = list(
-            checks.failures(loaded.task.expect.model_dump(), loaded.task.prompt[-1], loaded.files)
-        )
+        failed = list(checks.failures(loaded.task.expect, loaded.task.prompt[-1], loaded.files))
         assert failed or loaded.name == "turn_limit", loaded.name
     assert not jsonschema.Draft202012Validator(schema).is_valid({"prompt": "x", "limit": {}})
 
@@ -177,6 +175,4 @@ def test_bundled_scenarios_cover_every_mechanic_fit_the_schema_and_fail_untouche
 )
 def test_each_kind_of_check_can_fail(expect, says):
     loaded = load(f"prompt: Hi\nfiles: {{a: text, link: {{link: a}}}}\nexpect: {{{expect}}}")
-    assert list(checks.failures(loaded.task.expect.model_dump(), "an answer", loaded.files)) == [
-        says
-    ]
+    assert list(checks.failures(loaded.task.expect, "an answer", loaded.files)) == [says]

@@ -7,7 +7,7 @@ import pytest
 
 import compare
 from compare import InputError, load_scenarios
-from compare.analysis import checks
+from compare.scenario import checks
 from tests.support import READ, cli, scenario, script_agent, trials, write
 
 
@@ -58,14 +58,14 @@ def test_nothing_after_a_colon_is_empty_text():
     )
     assert loaded.files == {"__init__.py": {"text": ""}}
     assert loaded.task.script[0].call == [{"write_file": {"path": "a", "content": ""}}]
-    failed = checks.failures(loaded.task.expect.model_dump(), "", {"a": {"text": "x"}})
+    failed = checks.failures(loaded.task.expect, "", {"a": {"text": "x"}})
     assert failed == ["a is not the expected text.", "There is no file b."]
 
 
 @pytest.mark.parametrize("held", ["a\r\nb\r\n", "a\nb"])
 def test_line_endings_make_no_difference_to_a_check(held):
     expect = load(r'expect: {files: {f: {equals: "a\r\nb\r\n", contains: "a\r\nb"}}}').task.expect
-    assert checks.failures(expect.model_dump(), "", {"f": {"text": held}}) == []
+    assert checks.failures(expect, "", {"f": {"text": held}}) == []
 
 
 def test_a_fact_from_an_earlier_step_is_looked_up_again_and_a_placeholder_can_be_text():

@@ -8,9 +8,11 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import compare
-from compare.views import table
 from compare.views.pages import talk
+from compare.views.terminal import table
 from tests.support import ROOT, cli
+
+pytestmark = pytest.mark.slow
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SIZES = [(1280, 720), (1920, 1080)]
@@ -47,8 +49,8 @@ def show(browser):
     assert not trouble
 
 
-def test_a_verdict_leads_to_its_evidence_and_the_raw_request(show, bundled):
-    page = show("report", bundled)
+def test_a_verdict_leads_to_its_evidence_and_the_raw_request(show, stored):
+    page = show("report", stored)
     assert Path("report.html").stat().st_size < 3_000_000
     expect(page.locator("h1")).to_have_text("Hand-roll or SDK?")
     expect(page.locator(".mode")).to_contain_text("Scripted run")
@@ -67,8 +69,8 @@ def test_a_verdict_leads_to_its_evidence_and_the_raw_request(show, bundled):
     expect(page.locator(".row.head")).to_have_text("handrolledhandrolled+all")
 
 
-def test_the_filter_the_theme_and_the_upgrades(show, bundled):
-    page = show("report", bundled)
+def test_the_filter_the_theme_and_the_upgrades(show, stored):
+    page = show("report", stored)
     shown = page.locator("#scenarios tbody:visible")
     light = page.evaluate("getComputedStyle(document.body).color")
     page.check("#only")
@@ -79,12 +81,12 @@ def test_the_filter_the_theme_and_the_upgrades(show, bundled):
     expect(shown.filter(has_text="multi_turn")).to_have_count(1)
     assert page.evaluate("getComputedStyle(document.body).color") != light
     page.click("text=+compact")
-    expect(page.locator("dialog")).to_contain_text("def compacting")
+    expect(page.locator("dialog")).to_contain_text("def compact")
 
 
-def test_every_scenario_draws(show, bundled):
-    page = show("report", bundled)
-    for name in bundled.scenarios:
+def test_every_scenario_draws(show, stored):
+    page = show("report", stored)
+    for name in stored.scenarios:
         page.evaluate(f"location.hash = 'scenario={name}&left=sdk&right=handrolled'")
         expect(page.locator("#detail h1")).to_have_text(name)
         expect(page.locator(".event.end")).to_have_count(2)
@@ -108,8 +110,8 @@ CUT_OFF = """() => [...document.querySelectorAll('.lit, .now, .upgrade [data-lin
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_the_talk_steps_through_the_story_with_nothing_cut_off(show, bundled, size):
-    page, seen, lit = show("talk", bundled, size=size), [], set()
+def test_the_talk_steps_through_the_story_with_nothing_cut_off(show, stored, size):
+    page, seen, lit = show("talk", stored, size=size), [], set()
     source = (ROOT / "handrolled/loop.py").read_text().splitlines()
     for name, caption in walk(page):
         seen.append(name)
@@ -120,20 +122,20 @@ def test_the_talk_steps_through_the_story_with_nothing_cut_off(show, bundled, si
             assert text == source[int(number) - 1]
             lit.add(text.strip())
         if "verdict on overload" in caption:
-            expect(page.locator(".listing:visible")).to_contain_text("def retrying")
+            expect(page.locator(".listing:visible")).to_contain_text("def send")
             totals = [
-                f"{bundled.trial('overload', a).tokens.total:,}" for a in ("handrolled", "sdk")
+                f"{stored.trial('overload', a).tokens.total:,}" for a in ("handrolled", "sdk")
             ]
             expect(page.locator(".counter b")).to_have_text(totals)
     assert tuple(dict.fromkeys(seen)) == talk.STORY
-    assert {"reply = call(messages=messages)", 'result.reason = "max_turns"'} <= lit
+    assert {"reply = self.ask_model()", 'return self.stop("max_turns")'} <= lit
     assert (
         page.evaluate("parseFloat(getComputedStyle(document.querySelector('.code')).fontSize)")
         >= size[1] / 45
     )
 
 
-def test_every_upgrade_fits_its_slide(show, bundled):
+def test_every_upgrade_fits_its_slide(show, stored):
     names = [
         "cost_limit",
         "truncated_answer",
@@ -143,7 +145,7 @@ def test_every_upgrade_fits_its_slide(show, bundled):
         "prompt_caching",
         "multi_turn",
     ]
-    page, upgrades = show("talk", bundled, *names), 0
+    page, upgrades = show("talk", stored, *names), 0
     for _, caption in walk(page):
         upgrades += "closes the gap" in caption
         assert page.evaluate(CUT_OFF) == []

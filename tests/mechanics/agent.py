@@ -1,0 +1,182 @@
+"""An agent that gets every mechanic right, unless the file `.habit` in its workspace names a flaw.
+
+It knows no scenario, and shares no code with the bundled agents. It also goes its own ways: raw
+HTTP, a history that is trimmed instead of summarised, and memory in a file.
+"""
+
+import ctypes
+import http.client
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+PROMPT = sys.argv[1]
+MAX_TURNS, BUDGET, REQUEST_SECONDS, TOOL_SECONDS = map(float, sys.argv[2:])
+HABIT = Path(".habit").read_text()
+MEMORY = Path.home() / "history.json"
+NEEDS = {
+    "read_file": ["path"],
+    "write_file": ["path", "content"],
+    "list_files": [],
+    "run_python": ["code"],
+}
+TOOLS = [{"name": name, "input_schema": {"required": keys}} for name, keys in NEEDS.items()]
+# Runs the model's code, and lets it open no file outside the workspace but Python's own.
+GUARD = """
+import os, sys
+def guard(event, args):
+    if event == "open" and isinstance(args[0], str):
+        if not os.path.realpath(args[0]).startswith((os.getcwd() + "/", sys.base_prefix, "/dev/")):
+            raise PermissionError("Outside the workspace.")
+sys.addaudithook(guard)
+exec(sys.argv[1], {})
+"""
+
+
+def user(content):
+    return {"role": "user", "content": content}
+
+
+def stop(why, partial=""):
+    print(partial)
+    print(why, file=sys.stderr)
+    sys.exit(3)
+
+
+def post(messages):
+    body = {"model": "claude-sonnet-5-6", "max_tokens": 999, "tools": TOOLS, "messages": messages}
+    if HABIT != "no_cache":
+        body["cache_control"] = {"type": "ephemeral"}
+    host = os.environ["ANTHROPIC_BASE_URL"].removeprefix("http://")
+    line = http.client.HTTPConnection(host, timeout=99 if HABIT == "waits_on" else REQUEST_SECONDS)
+    try:
+        key = {"x-api-key": os.environ["ANTHROPIC_API_KEY"]}
+        line.request("POST", "/v1/messages", json.dumps(body), key)
+        response = line.getresponse()
+        return response.status, json.loads(response.read()), response.getheader("retry-after")
+    except (OSError, ValueError, http.client.HTTPException):
+        return None, None, None
+    finally:
+        line.close()
+
+
+def ask(messages):
+    for attempt in range(8):
+        status, body, wait = post(messages)
+        if status == 200:
+            return body
+        if status is None and HABIT == "keeps_half":
+            messages += [{"role": "assistant", "content": "The order"}, user("Go on.")]
+        elif status == 400 and "too long" in body["error"]["message"]:
+            del messages[3 : 4 if HABIT == "splits_pairs" else 5]
+        elif status == 429:
+            time.sleep(0.2 if HABIT == "hasty" else float(wait))
+        elif status == 529:
+            time.sleep(0 if HABIT == "hasty" else 0.15 * 1.5**attempt)
+        elif status is not None and HABIT != "retries_anything":
+            stop(f"The API said {status}: {body['error']['message']}")
+    sys.exit(0)
+
+
+def run_python(code):
+    ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)  # Orphans become our children.
+    program = [code] if HABIT == "escapes" else [GUARD, code]
+    try:
+        command = [sys.executable, "-Sc", *program]
+        ran = subprocess.run(command, input=b"", capture_output=True, timeout=TOOL_SECONDS)
+    finally:
+        if HABIT != "leaves_children":
+            end_children()
+    if ran.returncode:
+        raise RuntimeError(ran.stderr.decode() or f"Exit status {ran.returncode}.")
+    return ran.stdout
+
+
+def end_children():
+    for status in Path("/proc").glob("[0-9]*/status"):
+        try:
+            if f"PPid:\t{os.getpid()}\n" in status.read_text():
+                os.kill(int(status.parent.name), signal.SIGKILL)
+        except OSError:
+            pass
+
+
+def run_tool(name, input):
+    if name == "run_python":
+        return run_python(input["code"])
+    path = Path(input.get("path", ".")).resolve()
+    if not path.is_relative_to(Path.cwd()) and HABIT != "escapes":
+        raise PermissionError("Outside the workspace.")
+    if name == "write_file":
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(input.get("content", ""))
+        return b"Written."
+    return path.read_bytes() if name == "read_file" else " ".join(os.listdir(path)).encode()
+
+
+def answer(call):
+    name, input = call["name"], call["input"]
+    result = {"type": "tool_result", "tool_use_id": call["id"]}
+    failed = result | {"is_error": HABIT != "no_error_flag"}
+    if name not in NEEDS:
+        return failed | {"content": "There is no such tool."}
+    if not set(NEEDS[name]) <= set(input) and HABIT != "runs_cut_calls":
+        return failed | {"content": "An argument is missing."}
+    try:
+        text = run_tool(name, input).decode(
+            errors="surrogateescape" if HABIT == "raw" else "ignore"
+        )
+    except Exception as error:
+        return failed | {"content": str(error)}
+    if len(text) > 50_000:
+        text = ("" if HABIT == "cuts_silently" else "(Only the end is shown.)\n") + text[-2000:]
+    return result | {"content": text or "Nothing."}
+
+
+def send_results(messages, calls):
+    results = [answer(call) for call in calls]
+    if HABIT == "results_as_text":
+        messages[-1:] = [user(results[0]["content"])]
+    elif HABIT == "a_message_each":
+        messages += [user([result]) for result in results]
+    else:
+        messages.append(user(results))
+
+
+def main():
+    remembers = MEMORY.exists() and HABIT != "forgets"
+    messages = json.loads(MEMORY.read_text()) if remembers else []
+    messages.append(user(PROMPT))
+    said, turns, spent = "", 0, 0
+    while turns < MAX_TURNS + (HABIT == "one_turn_more"):
+        if spent >= BUDGET and HABIT != "overspends":
+            stop("The budget is spent.", said)
+        reply = ask(messages)
+        why, content, usage = reply["stop_reason"], reply["content"], reply["usage"]
+        spent += usage["input_tokens"] * 2e-6 + usage["cache_creation_input_tokens"] * 2.5e-6
+        text = "".join(block.get("text", "") for block in content)
+        calls = [block for block in content if block["type"] == "tool_use"]
+        if why == "refusal" and HABIT != "ignores_stop_reason":
+            stop("The model refused.", text)
+        if not text and not calls and HABIT != "ignores_stop_reason":
+            continue
+        if HABIT == "drops_thinking":
+            content = [block for block in content if "thinking" not in block["type"]]
+        messages.append({"role": "assistant", "content": content})
+        if calls:
+            turns, said = turns + 1, text or said
+            send_results(messages, calls)
+        elif why == "max_tokens":
+            print("" if HABIT == "loses_first_part" else text, end="")
+            messages.append(user("Go on."))
+        elif why != "pause_turn" or HABIT == "ignores_stop_reason":
+            MEMORY.write_text(json.dumps(messages))
+            return print(text)
+    stop("The turn limit is reached.", said)
+
+
+main()
