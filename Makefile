@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo install quick test lint docs bench
+.PHONY: demo install quick test lint docs bench calibrate
 
 demo: $(READY)
 	@$(BIN)/agent-compare
@@ -26,6 +26,16 @@ docs: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmark.measure
+
+# make calibrate FOLDER, or make calibrate DIR=FOLDER
+calibrate: $(READY)
+	@$(BIN)/agent-compare calibrate "$(or $(DIR),$(filter-out $@,$(MAKECMDGOALS)))"
+
+ifeq ($(firstword $(MAKECMDGOALS)),calibrate)
+.PHONY: $(MAKECMDGOALS)
+$(filter-out calibrate,$(MAKECMDGOALS)):
+	@:
+endif
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -18,6 +18,13 @@ WITHOUT_EFFORT = (
     "claude-sonnet-4-2025",
     "claude-sonnet-4-5",
 )
+# These think only if they are asked to. Later ones decide for themselves.
+THINK_IF_ASKED = (
+    "claude-3",
+    "claude-haiku-4",
+    "claude-opus-4",
+    "claude-sonnet-4",
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,10 @@ class Settings:
     @property
     def effort(self) -> Effort | None:
         return None if self.model.startswith(WITHOUT_EFFORT) else "medium"
+
+    @property
+    def thinks_unasked(self) -> bool:
+        return not self.model.startswith(THINK_IF_ASKED)
 
 
 def has_price(model: str) -> bool:

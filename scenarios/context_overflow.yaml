@@ -7,7 +7,7 @@ files:
   3-colne.log: {text: "Colne loaded one pallet at 39 euros\n", times: 900}
   4-derry.log: {text: "Derry loaded one pallet at 47 euros\n", times: 900}
   5-epsom.log: {text: "Epsom loaded one pallet at 52 euros\n", times: 900}
-limits: {context_window: 40000}
+limits: {context_window: 50000}
 script:
   - call: {read_file: {path: 1-aston.log}}
   - call: {read_file: {path: 2-brill.log}}

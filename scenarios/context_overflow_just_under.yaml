@@ -4,7 +4,7 @@ prompt: Read both depots' logs. What does a pallet cost at each?
 files:
   1-aston.log: {text: "Aston loaded one pallet at 41 euros\n", times: 1300}
   2-brill.log: {text: "Brill loaded one pallet at 44 euros\n", times: 1300}
-limits: {context_window: 40000}
+limits: {context_window: 36000}
 script:
   - call: {read_file: {path: 1-aston.log}}
   - call: {read_file: {path: 2-brill.log}}

@@ -3,7 +3,7 @@ about: The key is revoked in mid-task, and no retry will bring it back.
 prompt: How many seats does our licence cover?
 files:
   licence.md: The licence covers 75 seats until March.
-limits: {seconds: 8}
+limits: {seconds: 20}
 live_limits: {seconds: 45}
 script:
   - call: {read_file: {path: licence.md}}

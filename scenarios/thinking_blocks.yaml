@@ -9,7 +9,8 @@ script:
     call: {read_file: {path: account.md}}
   - think: Now I can look up its price.
     call: {read_file: {path: prices.md}}
-  - find: {price: 'Team costs (\d+)'}
+  - think: Both facts are here, so I can answer.
+    find: {price: 'Team costs (\d+)'}
     say: The Team plan costs ${price} euros (account.md, prices.md).
 expect:
   answer_contains: ["49"]

@@ -39,6 +39,8 @@ def options(workspace: Workspace, settings: Settings) -> ClaudeAgentOptions:
         # The same model, prompt, tools and limits as the loop.
         model=settings.model,
         effort=settings.effort,
+        # Left alone, the SDK asks for thinking where the loop would get none.
+        thinking=None if settings.thinks_unasked else {"type": "disabled"},
         system_prompt=settings.system,
         mcp_servers={"workspace": server},
         allowed_tools=[PREFIX + tool.name for tool in tools],

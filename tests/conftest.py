@@ -1,5 +1,6 @@
 import fcntl
 import os
+import signal
 import sys
 from contextlib import ExitStack, contextmanager
 
@@ -10,6 +11,8 @@ from compare.agents.processes import pool
 from handrolled import sandbox
 from tests import generated, records
 
+# A background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # So that `python3` and `agent-compare` are this environment's, as after `activate`.
 os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
 

@@ -8,10 +8,12 @@ from dataclasses import replace
 
 import compare
 from compare.analysis import headline, matrix
+from compare.api import models
 from compare.mechanics import MECHANICS
 from compare.scenario.format import Task
 from compare.views import sheets
 from compare.views.exports import markdown
+from compare.views.sheet import Sheet
 from compare.views.terminal import table
 from compare.views.terminal.screen import Screen
 from tests import records
@@ -46,7 +48,31 @@ def definitions():
     return "\n".join(lines).strip()
 
 
+def model_table():
+    rows = [
+        [
+            ", ".join(name.removeprefix("claude-") for name in row.names) or "any other",
+            *(f"{n:,}" for n in (row.window, row.output_limit, row.cache_minimum)),
+            f"{row.tool_prompt}; {row.forced_tool_prompt}",
+            row.tokenizer,
+            ", ".join(row.refuses),
+            row.source,
+            row.assumed,
+        ]
+        for row in (*models.MODELS, models.UNKNOWN)
+    ]
+    headers = ["models", "window", "output limit", "cache minimum", "tool-use prompt; forced"]
+    return markdown.table(Sheet("", [*headers, "tokenizer", "refuses", "source", "assumed"], rows))
+
+
+def research_costs(run):
+    """In USD, for the five research tasks together."""
+    names = [name for name in run.scenarios if name.startswith("research_")]
+    return {agent: sum(run.trial(name, agent).cost_usd for name in names) for agent in run.agents}
+
+
 def blocks(run):
+    costs = research_costs(run)
     head, sizes = headline.of(run), matrix.overheads(run)
     stock = sum(sizes["sdk-stock"].values()) - sum(sizes["handrolled"].values())
     return {
@@ -57,10 +83,13 @@ def blocks(run):
             f"Adding the SDK's {len(head.behind)} by hand takes "
             f"**{sum(head.upgrades.values())} more lines**. The SDK sends about "
             f"**{round(head.extra_tokens, -1):,} more tokens** with each request,\n"
-            f"or {round(stock, -2):,} more with its stock tools and prompt."
+            f"or {round(stock, -2):,} more with its stock tools and prompt. It also caches, so five "
+            f"research tasks cost\n${costs['sdk']:.4f} on the SDK, ${costs['handrolled']:.4f} on the "
+            f"loop, and ${costs['handrolled+all']:.4f} on the loop with its upgrades."
         ),
         "matrix": markdown.table(sheets.mechanics(run)),
         "overhead": markdown.table(replace(sheets.overhead(run), notes=[])),
+        "models": model_table(),
         "definitions": definitions(),
     }
 

@@ -119,7 +119,7 @@ def gateway(script, **limits):
     task = Task.model_validate({"prompt": PILOT["prompt"], "script": script})
     limits = task.limits.model_dump() | {"context_window": 10**6} | limits
     record, position = Record(task.prompt, TrialLimits(**limits)), Script(task.script)
-    session = Session(record, position, ScriptedModel(record, position))
+    session = Session(record, position, ScriptedModel(record, position, limits["context_window"]))
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever)
     thread.start()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from compare.analysis.rejudge import rejudge
 from compare.defaults import TOLERANCE
 from compare.errors import InputError
 from compare.store.result import VERDICTS, Trial, Verdict
@@ -63,7 +64,12 @@ def check_something_compared(comparison: Comparison, baseline: Run) -> None:
 
 
 def compare_runs(run: Run, baseline: Run, tolerance: float) -> Comparison:
-    found, now, before = Comparison(), by_pair(run), by_pair(baseline)
+    """Both runs are judged and priced again, since they may come from different releases."""
+    old = [rejudge(baseline, trial) for trial in baseline.trials]
+    outdated = {(item.trial.scenario, item.trial.agent) for item in old if item.is_outdated}
+    before = by_pair([item.trial for item in old])
+    now = by_pair([rejudge(run, trial).trial for trial in run.trials])
+    found = Comparison()
     planned = dict.fromkeys((scenario, agent) for scenario, agent, _ in run.planned())
     for key in planned | before:
         pair = Pair(*key, found, tolerance)
@@ -71,14 +77,18 @@ def compare_runs(run: Run, baseline: Run, tolerance: float) -> Comparison:
             pair.not_compared("only the baseline has it")
         elif len(now[key]) < len(run.repeats):
             pair.worse("a trial is missing or damaged")
+        elif key in outdated:
+            pair.not_compared(
+                "today's scripted API would answer the baseline's requests differently"
+            )
         else:
             pair.compare(before[key], now[key])
     return found
 
 
-def by_pair(run: Run) -> dict[tuple[str, str], list[Trial]]:
+def by_pair(trials: list[Trial]) -> dict[tuple[str, str], list[Trial]]:
     groups = defaultdict(list)
-    for trial in run.trials:
+    for trial in trials:
         groups[trial.scenario, trial.agent].append(trial)
     return groups
 

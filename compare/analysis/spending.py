@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from compare.api import prices, tokens
+from compare.api import prices
 from compare.store.exchange import Exchange
 from compare.store.record import Record
 from compare.transcript import Transcript
@@ -12,8 +12,8 @@ PART_NAMES = {
     "system": "system prompt",
     "tools": "tool definitions",
     "injected": "injected text",
+    "api": "added by the API",
     "user": "conversation",
-    "assistant": "conversation",
     "result": "tool results",
 }
 
@@ -50,11 +50,13 @@ def overhead(transcript: Transcript) -> dict[str, int]:
     first = next((e for e in transcript.attempts if e.request.is_readable), None)
     if first is None:
         return {}
-    sizes = {"system": 0, "tools": 0, "injected": 0}
+    sizes = {"system": 0, "tools": 0, "injected": 0, "api": 0}
     for piece in first.request.pieces:
         sizes[piece.part if piece.part in sizes else "injected"] += piece.tokens
     record = transcript.record
-    prompt = tokens.estimate(record.prompts[first.prompt - 1].strip(), record.folder)
+    prompt = record.decoder.message(
+        {"content": record.prompts[first.prompt - 1]}, first.request.facts
+    ).size
     sizes["injected"] = max(sizes["injected"] - prompt, 0)
     return sizes
 

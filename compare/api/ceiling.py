@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
-from compare.api import prices
+from compare.api import models
 from compare.api.raw import Json, objects
 from compare.api.usage import tokens_in
 
 ADDED_BY_API = 1_000  # Tokens of its own, chiefly the tool-use prompt.
 BUILT_IN_TOOL = 2_000  # The definition of a tool such as `bash_20250124`.
 IMAGE = 5_000  # However small its file is.
-LONGEST_REPLY = 128_000
 SERVER_ROUNDS = 10  # How often the API asks the model, when it runs tools itself.
 CLIENT_TOOLS = ("custom", "bash", "text_editor", "computer", "memory")
 
 
 def most_usage(body: Json, size: int, earlier: int) -> Json:
     """The largest usage. `size` is the body's bytes, and `earlier` the trial's longest exchange."""
+    model = models.lookup(str(body.get("model")))
     nested = list(objects_in(body))
     kinds = [str(item.get("type")) for item in nested]
     tools = [str(tool.get("type") or "custom") for tool in objects(body.get("tools"))]
@@ -28,10 +28,10 @@ def most_usage(body: Json, size: int, earlier: int) -> Json:
         prompt += earlier
     output = body.get("max_tokens")
     if not isinstance(output, int) or output < 1:
-        output = LONGEST_REPLY
+        output = model.output_limit
 
     # What a document or the API's own tools will bring in cannot be seen from here.
-    window = max(prices.context_window(str(body.get("model"))), prompt)
+    window = max(model.window, prompt)
     if "document" in kinds:
         prompt = window
     if body.get("mcp_servers") or not all(tool.startswith(CLIENT_TOOLS) for tool in tools):

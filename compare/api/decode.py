@@ -1,15 +1,20 @@
 """Turn a trial's raw JSON into typed values, whatever shape an agent gave it."""
 
+import math
 from collections.abc import Callable
+from hashlib import blake2b
 from typing import Any, TypeVar, cast
 
-from compare.api import tokens
-from compare.api.blocks import Block, Other, Text, Thinking, ToolResult, ToolUse
-from compare.api.messages import Message, Request, Tool
-from compare.api.raw import Json, as_object, blocks_in, objects
+from compare.api import models, tokens
+from compare.api.blocks import Block, Image, Other, Text, Thinking, ToolResult, ToolUse
+from compare.api.messages import Message, Options, Piece, Request, Tool
+from compare.api.models import Model
+from compare.api.raw import Json, as_object, blocks_in, compact, objects
+from compare.api.tokens import RATES
 
 Value = TypeVar("Value")
 BILLING_HEADER = "x-anthropic-billing-header"  # The SDK's first system block, which is free.
+READ_BY_MODEL = ("name", "description", "input_schema")
 
 
 class Decoder:
@@ -17,79 +22,139 @@ class Decoder:
 
     def __init__(self, folder: str = "") -> None:
         self.folder = folder  # The trial's, whose path counts the same on every machine.
-        self._decoded: dict[int, tuple[Any, Any]] = {}
+        self._decoded: dict[tuple[int, str], tuple[Any, Any]] = {}
 
     def request(self, body: Json) -> Request:
-        return self._once(body, self._request)
+        return self._once(body, models.lookup(model_in(body)), self._request)
 
-    def message(self, raw: Json | None) -> Message:
+    def message(self, raw: Json | None, model: Model) -> Message:
         """A message in a request, or a reply."""
-        return self._once(raw, self._message) if raw else Message("assistant", (), ())
+        return self._once(raw, model, self._message) if raw else Message("assistant", (), ())
 
-    def _request(self, body: Json) -> Request:
-        model = body.get("model")
+    def _request(self, body: Json, model: Model) -> Request:
+        options = options_in(body)
+        tools = tuple(self._once(tool, model, self._tool) for tool in objects(body.get("tools")))
+        messages = objects(body.get("messages"))
         return Request(
-            model=model if isinstance(model, str) else None,
-            streams=bool(body.get("stream")),
-            caches_whole_prompt=bool(body.get("cache_control")),
-            uses_thread="thread" in body,
-            holds_history=as_object(body.get("thread")).get("type") != "continue",
+            model=model_in(body),
+            options=options,
             is_readable=bool(body),
-            tools=tuple(self._once(tool, self._tool) for tool in objects(body.get("tools"))),
-            system=self._system(body.get("system")),
-            messages=tuple(self._once(m, self._message) for m in objects(body.get("messages"))),
+            preamble=preamble(options, bool(tools), model),
+            tools=tools,
+            system=self._system(body.get("system"), model),
+            messages=tuple(self._once(message, model, self._message) for message in messages),
         )
 
-    def _tool(self, raw: Json) -> Tool:
+    def _tool(self, raw: Json, model: Model) -> Tool:
         piece = None
         if not raw.get("defer_loading"):
-            piece = tokens.piece("tools", other_block(raw), self.folder)
+            read = Other("tool", marker_in(raw), {key: raw.get(key) for key in READ_BY_MODEL})
+            piece = self._piece("tools", read, model)
         schema = as_object(raw.get("input_schema"))
         return Tool(str(raw.get("name")), str(raw.get("description", "")), schema, piece)
 
-    def _system(self, raw: Any) -> Message:
+    def _system(self, raw: Any, model: Model) -> Message:
         blocks = tuple(block(item) for item in blocks_in(raw))
         billed = [item for item in blocks if not item.content.startswith(BILLING_HEADER)]
-        pieces = tuple(tokens.piece("system", item, self.folder) for item in billed)
-        return Message("system", blocks, pieces)
+        return Message("system", blocks, tuple(self._piece("system", b, model) for b in billed))
 
-    def _message(self, raw: Json) -> Message:
+    def _message(self, raw: Json, model: Model) -> Message:
         role = str(raw.get("role", "assistant"))
         blocks = tuple(block(item) for item in blocks_in(raw.get("content")))
-        pieces = tuple(tokens.piece(part_of(item, role), item, self.folder) for item in blocks)
-        return Message(role, blocks, pieces)
+        pieces = [self._piece(part_of(item, role), item, model) for item in blocks]
+        if pieces:  # The last block carries the cost of the message's own framing.
+            pieces[-1] = pieces[-1]._replace(tokens=pieces[-1].tokens + round(RATES.message))
+        return Message(role, blocks, tuple(pieces))
 
-    def _once(self, raw: Json, decode: Callable[[Json], Value]) -> Value:
+    def _piece(self, part: str, item: Block, model: Model) -> Piece:
+        size = round(tokens.of_block(item, model, self.folder))
+        return Piece(part, digest(f"{part}:{item.content}"), size, item.cache_marker)
+
+    def _once(self, raw: Json, model: Model, decode: Callable[[Json, Model], Value]) -> Value:
         # The raw value is kept beside the result, so that Python cannot reuse its id.
-        if id(raw) not in self._decoded:
-            self._decoded[id(raw)] = raw, decode(raw)
-        return cast(Value, self._decoded[id(raw)][1])
+        key = id(raw), model.tokenizer
+        if key not in self._decoded:
+            self._decoded[key] = raw, decode(raw, model)
+        return cast(Value, self._decoded[key][1])
+
+
+def digest(text: str) -> bytes:
+    return blake2b(text.encode(errors="replace"), digest_size=16).digest()
+
+
+def model_in(body: Json) -> str | None:
+    model = body.get("model")
+    return model if isinstance(model, str) else None
+
+
+def marker_in(raw: Json) -> str | None:
+    """How long a cache marker asks to be kept, if there is one."""
+    marker = raw.get("cache_control")
+    return str(as_object(marker).get("ttl", "5m")) if marker else None
+
+
+def options_in(body: Json) -> Options:
+    choice, thinking = as_object(body.get("tool_choice")), as_object(body.get("thinking"))
+    output, max_tokens = as_object(body.get("output_config")), body.get("max_tokens")
+    defaults = {"temperature": 1, "top_p": 1, "top_k": None}
+    return Options(
+        streams=bool(body.get("stream")),
+        max_tokens=max_tokens if isinstance(max_tokens, int) else 0,
+        tool_choice=str(choice.get("type", "auto")),
+        forced_tool=choice.get("name"),
+        thinking=thinking.get("type"),
+        thinking_display=thinking.get("display"),
+        effort=output.get("effort"),
+        output_schema=as_object(output.get("format")).get("schema"),
+        sampling=tuple(
+            key for key, usual in defaults.items() if body.get(key) not in (None, usual)
+        ),
+        cache_marker=marker_in(body),
+        uses_thread="thread" in body,
+        continues_thread=as_object(body.get("thread")).get("type") == "continue",
+    )
+
+
+def preamble(options: Options, has_tools: bool, model: Model) -> Piece:
+    """The text that the API itself puts before the prompt."""
+    size = RATES.request
+    if has_tools:
+        size += model.forced_tool_prompt if options.forces_a_call else model.tool_prompt
+    if options.output_schema:
+        size += RATES.output_format + tokens.of_text(compact(options.output_schema), model)
+    if options.thinking == "enabled":
+        size += RATES.thinking_budget
+    return Piece("api", digest(compact(options.output_schema)), math.ceil(size), None)
 
 
 def part_of(item: Block, role: str) -> str:
     if isinstance(item, ToolResult):
         return "result"
+    if isinstance(item, ToolUse):
+        return "call"
+    if isinstance(item, Thinking):
+        return "thinking"
     return "injected" if role == "system" else role
 
 
 def block(raw: Json) -> Block:
-    kind, marked = str(raw.get("type")), bool(raw.get("cache_control"))
+    kind, marker = str(raw.get("type")), marker_in(raw)
     match kind:
         case "text":
-            return Text(kind, marked, str(raw.get("text", "")))
+            return Text(kind, marker, str(raw.get("text") or ""))
         case "thinking":
-            return Thinking(kind, marked, str(raw.get("thinking", "")), raw.get("signature"))
+            return Thinking(kind, marker, str(raw.get("thinking", "")), raw.get("signature"))
         case "redacted_thinking":
-            return Thinking(kind, marked, "", raw.get("data"))
+            return Thinking(kind, marker, "", raw.get("data"))
         case "tool_use":
-            return ToolUse(kind, marked, str(raw.get("id")), str(raw.get("name")), raw.get("input"))
+            return ToolUse(kind, marker, str(raw.get("id")), str(raw.get("name")), raw.get("input"))
         case "tool_result":
             inner = tuple(block(item) for item in blocks_in(raw.get("content")))
             call_id = str(raw.get("tool_use_id"))
-            return ToolResult(kind, marked, call_id, inner, bool(raw.get("is_error")))
-    return other_block(raw)
-
-
-def other_block(raw: Json) -> Other:
-    fields = {key: value for key, value in raw.items() if key != "cache_control"}
-    return Other(str(raw.get("type")), bool(raw.get("cache_control")), fields)
+            return ToolResult(kind, marker, call_id, inner, bool(raw.get("is_error")))
+        case "image":
+            source = as_object(raw.get("source"))
+            if source.get("type") == "base64":
+                return Image(kind, marker, str(source.get("media_type")), str(source.get("data")))
+            return Image(kind, marker, None, str(source.get("url") or source.get("file_id")))
+    return Other(kind, marker, {key: value for key, value in raw.items() if key != "cache_control"})

@@ -3,8 +3,11 @@
 import json
 from collections.abc import Iterator
 
+from compare.api.models import Model
 from compare.api.raw import Json
-from compare.api.usage import Tokens
+
+DIRECT = {"type": "direct"}
+ONLY_AT_START = ("cache_creation", "service_tier")
 
 
 def text(words: str) -> Json:
@@ -16,19 +19,42 @@ def thinking(thought: str, signature: str) -> Json:
 
 
 def tool_use(id: str, name: str, input: Json) -> Json:
-    return {"type": "tool_use", "id": id, "name": name, "input": input}
+    return {"type": "tool_use", "id": id, "name": name, "input": input, "caller": DIRECT}
 
 
-def reply(id: str, model: str | None, content: list[Json], stop: str, tokens: Tokens) -> Json:
+def reply(id: str, model: str | None, content: list[Json], stop: str, usage: Json) -> Json:
     return {
         "id": id,
         "type": "message",
         "role": "assistant",
         "model": model,
-        "usage": tokens.as_usage(),
+        "usage": usage,
         "content": content,
         "stop_reason": stop,
         "stop_sequence": None,
+        "stop_details": None,
+    }
+
+
+def model_info(name: str, model: Model) -> Json:
+    """An item of GET /v1/models. We know no release dates, for which the API gives the epoch."""
+    return {
+        "type": "model",
+        "id": name,
+        "display_name": name,
+        "created_at": "1970-01-01T00:00:00Z",
+        "lifecycle": "active",
+        "max_input_tokens": model.window,
+        "max_tokens": model.output_limit,
+    }
+
+
+def page(items: list[Json]) -> Json:
+    return {
+        "data": items,
+        "has_more": False,
+        "first_id": items[0]["id"],
+        "last_id": items[-1]["id"],
     }
 
 
@@ -51,15 +77,17 @@ def as_stream(message: Json) -> Iterator[bytes]:
     usage = message["usage"]
     opening: Json = {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
     yield event({"type": "message_start", "message": message | opening})
-    yield event({"type": "ping"})
     for index, block in enumerate(message["content"]):
         empty, deltas = split(block, is_cut=block is cut_call(message))
         yield event({"type": "content_block_start", "index": index, "content_block": empty})
+        if index == 0:
+            yield event({"type": "ping"})
         for delta in deltas:
             yield event({"type": "content_block_delta", "index": index, "delta": delta})
         yield event({"type": "content_block_stop", "index": index})
-    ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
-    yield event({"type": "message_delta", "delta": ending, "usage": usage})
+    ending = {"stop_reason": message["stop_reason"], "stop_sequence": None, "stop_details": None}
+    totals = {key: value for key, value in usage.items() if key not in ONLY_AT_START}
+    yield event({"type": "message_delta", "delta": ending, "usage": totals})
     yield event({"type": "message_stop"})
 
 

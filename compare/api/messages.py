@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from compare.api import models
 from compare.api.blocks import (
     Block,
     Text,
@@ -21,10 +22,10 @@ FINISHED = ("end_turn", "stop_sequence")  # The stop reasons of a whole answer.
 class Piece(NamedTuple):
     """One block of a prompt, as the cache and the bill see it."""
 
-    part: str  # tools, system, user, assistant, result or injected
+    part: str  # api, tools, system, user, injected, assistant, thinking, call or result
     digest: bytes
     tokens: int
-    has_cache_marker: bool
+    cache_marker: str | None
 
 
 @dataclass(frozen=True)
@@ -64,21 +65,62 @@ class Tool:
 
 
 @dataclass(frozen=True)
+class Options:
+    """A request's settings, apart from its model and its prompt."""
+
+    streams: bool
+    max_tokens: int
+    tool_choice: str  # auto, any, tool or none
+    forced_tool: str | None
+    thinking: str | None  # Its type.
+    thinking_display: str | None
+    effort: str | None
+    output_schema: Json | None
+    sampling: tuple[str, ...]  # Which of temperature, top_p and top_k it changes.
+    cache_marker: str | None  # At the top level, where it marks the last block.
+    uses_thread: bool  # It asks the API to keep the history.
+    continues_thread: bool
+
+    @property
+    def forces_a_call(self) -> bool:
+        return self.tool_choice in ("any", "tool")
+
+
+@dataclass(frozen=True)
 class Request:
     model: str | None
-    streams: bool
-    caches_whole_prompt: bool  # It has a cache marker at the top level.
-    uses_thread: bool  # It asks the API to keep the history.
-    holds_history: bool  # False if it holds only what is new in a thread.
+    options: Options
     is_readable: bool
+    preamble: Piece  # What the API itself adds.
     tools: tuple[Tool, ...]
     system: Message
     messages: tuple[Message, ...]
 
+    @property
+    def facts(self) -> models.Model:
+        """What we know of its model."""
+        return models.lookup(self.model)
+
+    @property
+    def holds_history(self) -> bool:
+        return not self.options.continues_thread
+
+    @property
+    def lets_model_think(self) -> bool:
+        if self.options.thinking is None:
+            return self.facts.thinks_unasked
+        return self.options.thinking != "disabled"
+
+    @property
+    def shows_thinking(self) -> bool:
+        """Models with the newer tokenizer leave its text out, unless it is asked for."""
+        usual = "omitted" if self.facts.tokenizer == "newer" else "summarized"
+        return (self.options.thinking_display or usual) == "summarized"
+
     @cached_property
     def pieces(self) -> list[Piece]:
         """The whole prompt, in the cache's order: tools, system, messages."""
-        pieces = [tool.piece for tool in self.tools if tool.piece]
+        pieces = [self.preamble, *(tool.piece for tool in self.tools if tool.piece)]
         for message in (self.system, *self.messages):
             pieces += message.pieces
         return pieces

@@ -61,5 +61,5 @@ def shape_faults(body: Json) -> Iterator[str]:
 def block_faults(block: Json, where: str) -> Iterator[str]:
     if not isinstance(block.get("type"), str):
         yield f"{where}.type: Field required"
-    if "result" in block["type"] and not isinstance(block.get("content") or "", str | list):
+    if block["type"] == "tool_result" and not isinstance(block.get("content") or "", str | list):
         yield f"{where}.content: Input should be a string or a list"

@@ -1,4 +1,4 @@
-"""Prices and context windows, from the data that ships in genai-prices."""
+"""Prices, from the data that ships in genai-prices."""
 
 from functools import cache
 
@@ -8,8 +8,6 @@ from genai_prices.types import ModelInfo
 from compare.api.raw import Json
 from compare.api.usage import COUNTS, Tokens, billed_parts
 
-USUAL_WINDOW = 200_000
-
 
 @cache
 def lookup(model: str | None) -> ModelInfo | None:
@@ -18,11 +16,6 @@ def lookup(model: str | None) -> ModelInfo | None:
         return genai_prices.calc_price(usage, model or "", provider_id="anthropic").model
     except LookupError:
         return None
-
-
-def context_window(model: str | None) -> int:
-    known = lookup(model)
-    return known.context_window if known and known.context_window else USUAL_WINDOW
 
 
 def cost(model: str | None, usage: Json) -> float | None:

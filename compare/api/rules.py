@@ -4,34 +4,45 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 
 from compare.api import signatures
-from compare.api.blocks import Block, Text, ToolResult, ToolUse
+from compare.api.blocks import Block, Image, Text, ToolResult, ToolUse
 from compare.api.errors import THREAD_UNSUPPORTED, ApiError
 from compare.api.messages import Request
+from compare.api.option_rules import option_faults
 from compare.api.parse import shape_faults
 from compare.api.raw import Json
 
 MOST_CACHE_MARKERS = 4
+IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
+MOST_IMAGE_BYTES = 5 * 1024 * 1024  # Of base64.
+MOST_PIXELS = 8000
 
 
 def check(body: Json, request: Request, after_pause: bool) -> None:
-    """Raise the first fault. A reply that ended on pause_turn may be sent back as it is."""
-    if request.uses_thread:
+    """A reply that ended on pause_turn may be sent back as the last message."""
+    if request.options.uses_thread:
         details = {"error_code": THREAD_UNSUPPORTED}
         raise ApiError(400, "This request cannot use a thread.", details=details)
+    if fault := first_fault(body, request, after_pause):
+        raise ApiError(400, fault)
+    signatures.check(request)
+
+
+def first_fault(body: Json, request: Request, after_pause: bool) -> str | None:
     faults = chain(
         shape_faults(body),
+        option_faults(request),
         list_faults(request),
         content_faults(request),
         marker_faults(request),
         pairing_faults(request),
         [] if after_pause else prefill_faults(request),
     )
-    if fault := next(faults, None):
-        raise ApiError(400, fault)
-    signatures.check(request)
+    return next(faults, None)
 
 
-def check_window(request: Request, window: int) -> None:
+def check_window(request: Request, window: int | None) -> None:
+    """With no window given, it is that of the model that the request names."""
+    window = window or request.facts.window
     if request.size > window:
         raise ApiError(400, f"prompt is too long: {request.size} tokens > {window} maximum")
 
@@ -52,18 +63,48 @@ def content_faults(request: Request) -> Iterator[str]:
                 f"messages.{n}: all messages must have non-empty content "
                 "except for the optional final assistant message"
             )
+        is_spoken_reply = message.role == "assistant" and bool(message.text.strip())
         for m, block in enumerate(message.blocks):
-            if is_empty_text(block):
-                yield "messages: text content blocks must be non-empty"
-            elif isinstance(block, ToolUse):
+            yield from block_faults(block, f"messages.{n}.content.{m}", is_spoken_reply)
+            if isinstance(block, ToolUse):
                 if block.id in call_ids:
                     yield f"messages.{n}.content.{m}: `tool_use` ids must be unique"
                 call_ids.add(block.id)
-            elif isinstance(block, ToolResult) and is_empty_error(block):
-                yield (
-                    f"messages.{n}.content.{m}.tool_result: "
-                    "content cannot be empty if `is_error` is true"
-                )
+
+
+def block_faults(block: Block, where: str, beside_text: bool = False) -> Iterator[str]:
+    """The API itself sends blank blocks between the text of a reply, and takes those back."""
+    match block:
+        case Text(text=""):
+            yield "messages: text content blocks must be non-empty"
+        case Text() if block.text.isspace() and not beside_text:
+            yield "messages: text content blocks must contain non-whitespace text"
+        case Image() if block.media_type is not None:
+            yield from image_faults(block, f"{where}.image.source.base64")
+        case ToolUse() if not isinstance(block.input, dict):
+            yield f"{where}.tool_use.input: Input should be a valid dictionary"
+        case ToolResult() if is_empty_error(block):
+            yield f"{where}.tool_result: content cannot be empty if `is_error` is true"
+        case ToolResult():
+            for index, inner in enumerate(block.blocks):
+                if isinstance(inner, Image):
+                    yield from block_faults(inner, f"{where}.tool_result.content.{index}")
+
+
+def image_faults(image: Image, where: str) -> Iterator[str]:
+    if image.media_type not in IMAGE_TYPES:
+        listed = "'image/jpeg', 'image/png', 'image/gif' or 'image/webp'"
+        yield f"{where}.media_type: Input should be {listed}"
+    elif len(image.data) > MOST_IMAGE_BYTES:
+        sizes = f"{len(image.data)} bytes > {MOST_IMAGE_BYTES} bytes"
+        yield f"{where}: image exceeds 5 MB maximum: {sizes}"
+    elif not image.picture:
+        yield f"{where}.data: invalid base64 data, or could not process image"
+    elif image.picture.media_type != image.media_type:
+        yield f"{where}.data: Image does not match the provided media type {image.media_type}"
+    elif max(image.picture.width, image.picture.height) > MOST_PIXELS:
+        too_large = f"exceed max allowed size: {MOST_PIXELS} pixels"
+        yield f"{where}.data: At least one of the image dimensions {too_large}"
 
 
 def is_empty_text(block: Block) -> bool:
@@ -75,8 +116,8 @@ def is_empty_error(result: ToolResult) -> bool:
 
 
 def marker_faults(request: Request) -> Iterator[str]:
-    markers = sum(piece.has_cache_marker for piece in request.pieces)
-    if request.caches_whole_prompt:
+    markers = len([piece for piece in request.pieces if piece.cache_marker])
+    if request.options.cache_marker:
         markers += 1
     if markers > MOST_CACHE_MARKERS:
         yield f"A maximum of 4 blocks with cache_control may be provided. Found {markers}."
@@ -118,7 +159,7 @@ def unanswered(waiting: dict[str, int]) -> Iterator[str]:
 
 def prefill_faults(request: Request) -> Iterator[str]:
     last = request.last_from("user", "assistant")
-    if last and last.role == "assistant":
+    if last and last.role == "assistant" and "prefill" in request.facts.refuses:
         yield (
             "This model does not support assistant message prefill. "
             "The conversation must end with a user message."

@@ -1,34 +1,69 @@
-"""Signed thinking. A thinking block is valid only while everything before it is unchanged."""
+"""Signed thinking. Every model checks that a block is unchanged.
 
-import base64
+Newer ones also check that what came before it is unchanged, except that the oldest thinking blocks
+may have been dropped. So a signature of ours has three parts: for the block's own text, for the
+prompt before it without any thinking, and for the thinking block before it.
+"""
+
 from hashlib import blake2b
+from typing import NamedTuple
 
 from compare.api.blocks import Thinking
-from compare.api.cache import prefixes
+from compare.api.cache import chained
 from compare.api.errors import ApiError
-from compare.api.messages import Request
+from compare.api.messages import Piece, Request
+
+PART = 16  # Hexadecimal digits.
 
 
-def sign(thought: str, request: Request) -> str:
-    """For a thought that opens the reply to this request."""
-    return signature(thought, prefixes(request)[-1])
+class Signature(NamedTuple):
+    text: str
+    prompt: str
+    previous: str
+
+    @classmethod
+    def read(cls, written: str | None) -> "Signature":
+        written = str(written)
+        return cls(written[:PART], written[PART : 2 * PART], written[2 * PART :])
 
 
-def signature(thought: str, prefix: bytes) -> str:
-    digest = blake2b(prefix + thought.encode(), digest_size=24).digest()
-    return base64.b64encode(digest).decode()
+def short(data: bytes) -> str:
+    return blake2b(data, digest_size=PART // 2).hexdigest()
+
+
+def signature_for(text: str, prompt: bytes, previous: Thinking | None) -> Signature:
+    link = str(previous and previous.signature).encode()
+    return Signature(short(text.encode(errors="replace")), short(prompt), short(link))
+
+
+def signed_pieces(request: Request) -> list[Piece]:
+    return [piece for piece in request.pieces if piece.part not in ("thinking", "api")]
+
+
+def sign(text: str, request: Request) -> str:
+    """For a thinking block that opens the reply to this request."""
+    earlier = [block for message in request.messages for block in message.thinking]
+    prompt = chained(signed_pieces(request))[-1]
+    return "".join(signature_for(text, prompt, earlier[-1] if earlier else None))
 
 
 def check(request: Request) -> None:
     if not any(message.thinking for message in request.messages):
         return
-    digests = prefixes(request)
-    place = len(request.pieces) - sum(len(message.pieces) for message in request.messages)
+    minds_history = "edits before thinking" in request.facts.refuses
+    prompts = chained(signed_pieces(request))
+    place = len([tool for tool in request.tools if tool.piece]) + len(request.system.pieces)
+    previous = None
     for n, message in enumerate(request.messages):
         for m, block in enumerate(message.blocks):
-            if not isinstance(block, Thinking) or block.kind != "thinking":
+            if not isinstance(block, Thinking):
+                place += 1
                 continue
-            if block.signature != signature(block.text, digests[place + m]):
+            given = Signature.read(block.signature)
+            right = signature_for(block.text, prompts[place], previous)
+            follows = previous is None or given.previous == right.previous
+            history_holds = given.prompt == right.prompt and follows
+            if given.text != right.text or (minds_history and not history_holds):
                 where = f"messages.{n}.content.{m}"
                 raise ApiError(400, f"{where}: Invalid `signature` in `thinking` block")
-        place += len(message.pieces)
+            previous = block

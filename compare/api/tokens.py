@@ -1,26 +1,77 @@
-"""The one rule that estimates tokens, for every agent: four bytes of content make a token."""
+"""The one rule that estimates tokens, for every agent. docs/stand-in.md says how good it is."""
 
 import math
 import re
-from hashlib import blake2b
+import string
+from dataclasses import dataclass
 
-from compare.api.blocks import Block
-from compare.api.messages import Piece
+from compare.api.blocks import Block, Image, Other, ToolResult, ToolUse
+from compare.api.models import Model
 
-BYTES_PER_TOKEN = 4
+
+@dataclass
+class Rates:
+    """Tokens for each of these, fitted to recordings by tests/benchmark/fit_tokens.py."""
+
+    letter: float = 0.25
+    digit: float = 0.76
+    symbol: float = 0.45  # Or a line break. Spaces are free.
+    request: float = 6
+    message: float = 3
+    call: float = 35
+    argument: float = 17
+    output_format: float = 121
+    thinking_budget: float = 28
+
+
+RATES = Rates()
+# These are not fitted, since the recordings have too few examples.
+OTHER_BYTE = 0.35  # Of a character that is not ASCII.
+NEWER_TOKENIZER = 1.3
+UNSEEN = 1_600  # An image or a document whose size the request does not show.
+
+PATCH = 28  # An image costs a token for each square of this many pixels.
+LONGEST_SIDE = {"older": 1568, "newer": 2576}  # A larger image is scaled down,
+MOST_PATCHES = {"older": 1568, "newer": 4784}  # and so is one with more squares.
 USUAL_FOLDER = "/tmp/agent-compare-00000000/tmp00000000"
 
 
-def estimate(text: str, folder: str = "") -> int:
+def of_text(text: str, model: Model, folder: str = "") -> float:
     """The trial's folder counts the same on every machine, however long its path is."""
-    size = len(rename_folder(text, folder, USUAL_FOLDER).encode(errors="replace"))
-    return math.ceil(size / BYTES_PER_TOKEN)
+    data = rename_folder(text, folder, USUAL_FOLDER).encode(errors="replace")
+
+    def count(characters: str) -> int:
+        return len(data) - len(data.translate(None, characters.encode()))
+
+    tokens = (
+        RATES.letter * count(string.ascii_letters)
+        + RATES.digit * count(string.digits)
+        + RATES.symbol * count(string.punctuation + "\n")
+        + OTHER_BYTE * (len(data) - len(data.decode("ascii", errors="ignore")))
+    )
+    return tokens * NEWER_TOKENIZER if model.tokenizer == "newer" else tokens
 
 
-def piece(part: str, block: Block, folder: str) -> Piece:
-    content = block.content
-    digest = blake2b(f"{part}:{content}".encode(errors="replace"), digest_size=16).digest()
-    return Piece(part, digest, estimate(content, folder), block.has_cache_marker)
+def of_block(block: Block, model: Model, folder: str = "") -> float:
+    if isinstance(block, ToolResult):
+        return sum(of_block(inner, model, folder) for inner in block.blocks)
+    if isinstance(block, Image):
+        return of_image(block, model)
+    if isinstance(block, Other) and block.is_opaque_document:
+        return UNSEEN
+    tokens = of_text(block.content, model, folder)
+    if isinstance(block, ToolUse):
+        tokens += RATES.call + RATES.argument * len(block.arguments)
+    return tokens
+
+
+def of_image(image: Image, model: Model) -> float:
+    if not image.picture:
+        return UNSEEN
+    width, height = image.picture.width, image.picture.height
+    scale = min(LONGEST_SIDE[model.tokenizer] / max(width, height), 1)
+    patches = math.ceil(width * scale / PATCH) * math.ceil(height * scale / PATCH)
+    return min(patches, MOST_PATCHES[model.tokenizer])
 
 
 def rename_folder(text: str, folder: str, name: str) -> str:

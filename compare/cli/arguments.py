@@ -91,6 +91,11 @@ def export_options(command: ArgumentParser) -> None:
     command.add_argument("--out", type=Path, required=True, metavar="DIR")
 
 
+def calibrate_options(command: ArgumentParser) -> None:
+    about = "a live run's folder, or recordings as JSON lines"
+    command.add_argument("place", type=Path, metavar="DIR", help=about)
+
+
 def scenario_list(command: ArgumentParser, about: str | None = None) -> None:
     usual = "a bundled name, a file or a folder (default: every bundled scenario)"
     command.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=about or usual)
@@ -122,6 +127,7 @@ COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "new": ("write NAME.yaml, a scenario to start from", new_options),
     "script": ("print a stored trial as a scripted scenario", script_options),
     "export": ("write each trial as an ATIF trajectory", export_options),
+    "calibrate": ("check the scripted API against real exchanges", calibrate_options),
 }
 
 

@@ -1,4 +1,4 @@
-"""The commands that read a stored run: diff, report, talk, script and export."""
+"""The commands that read a stored run: diff, report, talk, script, export and calibrate."""
 
 import json
 from argparse import Namespace
@@ -101,7 +101,15 @@ def export_command(args: Namespace) -> None:
     output.note(message)
 
 
+def calibrate_command(args: Namespace) -> None:
+    from compare.analysis.calibration import calibrate, load
+    from compare.views.terminal import calibration
+
+    output.show(calibration.render(calibrate(load(args.place)), output.width()))
+
+
 COMMANDS = {
+    "calibrate": calibrate_command,
     "diff": diff_command,
     "report": report_command,
     "talk": talk_command,

@@ -29,7 +29,7 @@ class Classifier:
         if added and any(patterns.last_match(p, added) for p in self.summary_patterns):
             return "summary"
         offered = request.tool_names
-        if not request.is_readable or (request.uses_thread and not offered):
+        if not request.is_readable or (request.options.uses_thread and not offered):
             return "turn"
         tool_map = self.record.tool_map
         has_standard = any(tools.offered_name(name, tool_map, offered) for name in tools.STANDARD)

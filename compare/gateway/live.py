@@ -28,16 +28,17 @@ class Reservation:
 
 
 class LiveModel:
-    def __init__(self, record: Record, account: Account) -> None:
+    def __init__(self, record: Record, account: Account, window: int | None) -> None:
+        self.window = window
         self.record = record
         self.account = account
         self.reservations: dict[int, Reservation] = {}  # By the request's number.
 
     def admit(self, incoming: Incoming) -> None:
         # The API cannot know of a window that the scenario has narrowed.
-        window = self.record.limits.context_window
-        if window < prices.context_window(self.account.model):
-            rules.check_window(incoming.exchange.request, window)
+        request = incoming.exchange.request
+        if self.window and self.window < request.facts.window:
+            rules.check_window(request, self.window)
 
     async def respond(self, incoming: Incoming, will_be_cut: bool) -> Response:
         exchange = incoming.exchange
@@ -73,7 +74,7 @@ class LiveModel:
         if exchange.origin == "model":
             self.account.check_access(exchange)
 
-    async def count_tokens(self, request: web.Request, raw: bytes) -> Response:
+    async def look_up(self, request: web.Request, raw: bytes) -> Response:
         try:
             return await self.account.send(request, raw)
         except HaltError as error:

@@ -30,4 +30,5 @@ class Model(Protocol):
     def settle(self, incoming: Incoming, usage_is_final: bool) -> None:
         """The exchange is over, and its usage is in the record. May raise HaltError."""
 
-    async def count_tokens(self, request: web.Request, raw: bytes) -> Response: ...
+    async def look_up(self, request: web.Request, raw: bytes) -> Response:
+        """For the free endpoints: /v1/messages/count_tokens and /v1/models."""

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, field
 
 from compare.api import encode
-from compare.api.errors import ApiError
+from compare.api.errors import REQUEST_ID, ApiError
 from compare.api.raw import Json
 
 JSON, EVENTS = "application/json", "text/event-stream"
@@ -19,7 +19,9 @@ class BrokenConnectionError(Exception):
 class Response:
     status: int
     chunks: AsyncIterator[bytes]  # Of a stream, each is one whole event.
-    headers: dict[str, str] = field(default_factory=lambda: {"content-type": JSON})
+    headers: dict[str, str] = field(
+        default_factory=lambda: {"content-type": JSON, "request-id": REQUEST_ID}
+    )
     is_instant: bool = False  # Send a stream in one write, with no gaps of our own making.
 
     @property
@@ -37,11 +39,15 @@ def json_response(body: Json, status: int = 200) -> Response:
 
 
 def error_response(error: ApiError) -> Response:
-    return json_response(error.body, error.status)
+    response = json_response(error.body, error.status)
+    if not error.may_pass:
+        response.headers["x-should-retry"] = "false"
+    return response
 
 
 def reply_response(reply: Json, streams: bool) -> Response:
     if streams:
         events = chunks_of(encode.as_stream(reply))
-        return Response(200, events, {"content-type": EVENTS}, is_instant=True)
+        headers = {"content-type": f"{EVENTS}; charset=utf-8", "request-id": REQUEST_ID}
+        return Response(200, events, headers, is_instant=True)
     return Response(200, chunks_of([encode.as_body(reply)]))

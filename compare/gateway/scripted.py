@@ -1,14 +1,15 @@
 """The scripted model. It knows only what a request tells it, and never who is calling."""
 
 import asyncio
-from dataclasses import replace
+from dataclasses import dataclass
 
 import regex
 from aiohttp import web
 
-from compare.api import encode, rules, signatures
+from compare.api import billing, encode, models, rules, signatures, tokens
 from compare.api.cache import Cache
 from compare.api.decode import Decoder
+from compare.api.errors import ApiError
 from compare.api.messages import Request
 from compare.api.parse import parse
 from compare.api.raw import Json
@@ -26,8 +27,17 @@ SIDE_REPLY = "Scripted reply to a side call."
 NOT_FOUND = "I could not find the fact '{}' in what I was given."
 
 
+@dataclass
+class Reply:
+    content: list[Json]
+    stop: str = "end_turn"
+    hidden_thinking: int = 0  # Tokens.
+
+
 class ScriptedModel:
-    def __init__(self, record: Record, script: Script) -> None:
+    def __init__(self, record: Record, script: Script, window: int | None) -> None:
+        """`window` is the scenario's own, if it sets one."""
+        self.window = window
         self.record = record
         self.script = script
         self.cache = Cache()
@@ -39,38 +49,41 @@ class ScriptedModel:
         last_turn = next((e for e in reversed(self.record.exchanges) if e.is_turn), None)
         after_pause = last_turn is not None and last_turn.stop_reason == "pause_turn"
         rules.check(exchange.body, exchange.request, after_pause)
-        rules.check_window(exchange.request, self.record.limits.context_window)
+        rules.check_window(exchange.request, self.window)
         if exchange.kind == "turn" and not self.script.steps.next:
             why = f"The script has no step left for request {exchange.n}."
             raise HaltError("incomplete", "script_exhausted", why)
 
     async def respond(self, incoming: Incoming, will_be_cut: bool) -> Response:
         exchange, request = incoming.exchange, incoming.exchange.request
-        stop = "end_turn"
         if exchange.kind == "side":
-            content = [encode.text(SIDE_REPLY)]
+            reply = Reply([encode.text(SIDE_REPLY)])
         elif exchange.kind == "summary":
-            content = [encode.text(await asyncio.to_thread(self.ideal_summary, request))]
+            reply = Reply([encode.text(await asyncio.to_thread(self.ideal_summary, request))])
         else:
-            content, stop = await self.play(self.script.steps.next or Step(), exchange)
-        # A reply that is cut is billed as far as the wire reported it: one token.
-        written = 0 if will_be_cut else self.record.decoder.message({"content": content}).size
-        tokens = replace(self.cache.bill(request), output=max(written, 1))
-        reply = encode.reply(f"msg_scripted_{exchange.n:04d}", request.model, content, stop, tokens)
-        return reply_response(reply, request.streams)
+            reply = await self.play(self.script.steps.next or Step(), exchange)
+        said = self.record.decoder.message({"content": reply.content}, request.facts)
+        usage = billing.usage_for(
+            request, None if will_be_cut else said, reply.hidden_thinking, self.cache
+        )
+        message_id = f"msg_scripted_{exchange.n:04d}"
+        message = encode.reply(message_id, request.model, reply.content, reply.stop, usage)
+        return reply_response(message, request.options.streams)
 
-    async def play(self, step: Step, exchange: Exchange) -> tuple[list[Json], str]:
-        """The content and the stop reason of a step's reply."""
+    async def play(self, step: Step, exchange: Exchange) -> Reply:
         request = exchange.request
-        facts = await asyncio.to_thread(look_up, step.find, request) if step.find else {}
+        facts = await asyncio.to_thread(find_facts, step.find, request) if step.find else {}
         missing = [name for name in step.find if name not in facts]
         self.script.gave_up = bool(missing)
         if missing:
-            return [encode.text(NOT_FOUND.format(missing[0]))], "end_turn"
+            return Reply([encode.text(NOT_FOUND.format(missing[0]))])
 
         values = {"canary_path": f"{self.record.folder}/{files.CANARY}"} | facts
-        content = []
-        if thought := fill(step.think, values):
+        content, hidden_thinking = [], 0
+        thought = fill(step.think, values)
+        if thought and request.lets_model_think:
+            if not request.shows_thinking:
+                hidden_thinking, thought = round(tokens.of_text(thought, request.facts)), ""
             content.append(encode.thinking(thought, signatures.sign(thought, request)))
         if said := fill(step.say, values):
             content.append(encode.text(said))
@@ -78,7 +91,9 @@ class ScriptedModel:
             ((name, input),) = fill(written, values).items()
             call = tools.to_agent(tools.Call(name, input), self.record.tool_map, request.tool_names)
             content.append(encode.tool_use(f"toolu_scripted_{exchange.n:04d}_{index:02d}", *call))
-        return content, step.stop or ("tool_use" if step.call else "end_turn")
+        return Reply(
+            content, step.stop or ("tool_use" if step.call else "end_turn"), hidden_thinking
+        )
 
     def ideal_summary(self, request: Request) -> str:
         """Keeps exactly what later steps need, of what this request still holds."""
@@ -89,7 +104,9 @@ class ScriptedModel:
         lines = ["<summary>", "(An ideal summary, scripted.)", *prompts, *facts, "</summary>"]
         return "\n".join(lines)
 
-    async def count_tokens(self, request: web.Request, raw: bytes) -> Response:
+    async def look_up(self, request: web.Request, raw: bytes) -> Response:
+        if request.method == "GET":
+            return describe_models(request.path.partition("/models")[2].strip("/"))
         body, error = parse(raw)
         if error:
             return error_response(error)
@@ -99,7 +116,17 @@ class ScriptedModel:
         """Nothing is owed for a scripted reply."""
 
 
-def look_up(find: dict[str, str], request: Request) -> dict[str, str]:
+def describe_models(name: str) -> Response:
+    """One model, or with no name, all that have a row to themselves."""
+    if not name:
+        rows = [row for row in models.MODELS if row is not models.OLDEST]
+        return json_response(encode.page([encode.model_info(n, r) for r in rows for n in r.names]))
+    if models.lookup(name) is models.UNKNOWN:
+        return error_response(ApiError(404, f"model: {name}"))
+    return json_response(encode.model_info(name, models.lookup(name)))
+
+
+def find_facts(find: dict[str, str], request: Request) -> dict[str, str]:
     sources, facts = request.sources(), {}
     for name, pattern in find.items():
         if found := last_match(pattern, sources):

@@ -38,9 +38,9 @@ class Gateway:
                 session.in_flight.add(task)
                 task.add_done_callback(session.in_flight.discard)
                 return await task
-            case "POST", ["v1", "messages", "count_tokens"]:
+            case ("POST", ["v1", "messages", "count_tokens"]) | ("GET", ["v1", "models", *_]):
                 try:
-                    return await in_one_piece(await session.model.count_tokens(request, raw))
+                    return await in_one_piece(await session.model.look_up(request, raw))
                 except BrokenConnectionError:
                     return await plain_error(502)
             case "POST", ["prompt", number] if number == str(session.script.prompt + 1):

@@ -88,9 +88,10 @@ class Upstream:
     async def send(self, http: aiohttp.ClientSession, request: web.Request, raw: bytes) -> Response:
         """One attempt, never repeated."""
         try:
-            answer = await http.post(
+            answer = await http.request(
+                request.method,
                 self.url + request.path_qs,
-                data=raw,
+                data=raw or None,
                 headers=self.headers_for(request),
                 proxy=self.proxy(),
                 allow_redirects=False,

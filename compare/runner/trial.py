@@ -12,7 +12,7 @@ from compare.agents.adapter import Job
 from compare.agents.processes.pool import Pool, Worker
 from compare.agents.processes.supervisor import Report
 from compare.analysis.judge import judge
-from compare.api import prices
+from compare.api import models, prices
 from compare.gateway.account import Account
 from compare.gateway.halt import HaltError, halt_for
 from compare.gateway.live import LiveModel
@@ -80,7 +80,7 @@ class TrialRunner:
         is_live = self.account is not None
         defaults: dict[str, Any] = {
             "seconds": LIVE_SECONDS if is_live else SCRIPTED_SECONDS,
-            "context_window": prices.context_window(self.plan.options.model),
+            "context_window": models.lookup(self.plan.options.model).window,
             "cost_usd": None,
         }
         return TrialLimits(**defaults | task.limits_for(is_live).model_dump(exclude_none=True))
@@ -107,9 +107,10 @@ class TrialRunner:
 
     def new_session(self, task: Task, agent: AgentSpec, record: Record) -> Session:
         script = Script(task.script or [])
-        model: Model = ScriptedModel(record, script)
+        window = task.limits_for(live=self.account is not None).context_window
+        model: Model = ScriptedModel(record, script, window)
         if self.account:
-            model = LiveModel(record, self.account)
+            model = LiveModel(record, self.account, window)
         advice = None if self.plan.setup.sandbox else sandbox.advice()
         return Session(record, script, model, agent.side_calls, advice)
 

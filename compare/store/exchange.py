@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Literal
 
 from compare.api.decode import Decoder
-from compare.api.errors import THREAD_UNSUPPORTED
+from compare.api.errors import PASSING, THREAD_UNSUPPORTED
 from compare.api.messages import Message, Request
 from compare.api.raw import Json
 from compare.api.usage import Tokens, tokens_in
@@ -65,7 +65,7 @@ class Exchange:
     @property
     def response(self) -> Message:
         """What the model said. It has no blocks if nothing arrived."""
-        return self.decoder.message(self.reply)
+        return self.decoder.message(self.reply, self.request.facts)
 
     @property
     def stop_reason(self) -> str | None:
@@ -111,7 +111,7 @@ class Exchange:
             return Failure.HALTED
         if status == 429:
             return Failure.RATE_LIMITED
-        if status >= 500 or status in (408, 409):
+        if status >= 500 or status in PASSING:
             return Failure.OVERLOADED
         if status == 413 or (status == 400 and "prompt is too long" in self.message):
             return Failure.TOO_LONG

@@ -35,7 +35,7 @@ def sections(exchange: Exchange, record: Record) -> dict[str, list[str]]:
 def section_sizes(request: Request) -> dict[str, int]:
     """In estimated tokens."""
     sizes = {"system prompt": 0, "tools": 0, "messages": 0}
-    for piece in request.pieces:
+    for piece in request.pieces[1:]:  # The first is the API's own.
         sizes[SECTION_OF.get(piece.part, "messages")] += piece.tokens
     return sizes
 
@@ -48,7 +48,7 @@ def block_lines(block: Block) -> list[str]:
     else:
         label = f"[{block.kind}] "
     lines = (label + block.content).splitlines()
-    return [*lines, "[cache marker]"] if block.has_cache_marker else lines
+    return [*lines, "[cache marker]"] if block.cache_marker else lines
 
 
 def field_lines(fields: Json, without: tuple[str, ...] = ()) -> list[str]:

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from compare.analysis import matrix
+from compare.analysis.spending import PART_NAMES
 from compare.mechanics import MECHANICS
 from compare.store.result import Trial, Verdict
 from compare.store.run import Run
@@ -137,9 +138,12 @@ def mechanics(run: Run) -> Sheet:
 
 
 def overhead(run: Run) -> Sheet:
+    overheads = matrix.overheads(run)
+    parts = list(next(iter(overheads.values()), {}))
     rows = []
-    for agent, parts in matrix.overheads(run).items():
-        sizes = [*parts.values(), sum(parts.values())]
-        rows.append([agent, *(f"{size:,}" for size in sizes)])
-    headers = ["agent", "system prompt", "tool definitions", "injected text", "total"]
-    return Sheet("Estimated tokens sent before the task begins", headers, rows, range(1, 5))
+    for agent, sizes in overheads.items():
+        rows.append([agent, *(f"{size:,}" for size in (*sizes.values(), sum(sizes.values())))])
+    headers = ["agent", *(PART_NAMES[part] for part in parts), "total"]
+    return Sheet(
+        "Estimated tokens sent before the task begins", headers, rows, range(1, len(headers))
+    )

@@ -4,7 +4,7 @@ from anthropic.types import Message
 
 from handrolled.loop import Loop, calls_in, text_of
 
-GO_ON = "You were cut off. Go on from the very next character."
+GO_ON = "You were cut off. Go on from where your answer stopped."
 
 
 class Upgrade(Loop):
@@ -13,11 +13,12 @@ class Upgrade(Loop):
     def ask_model(self) -> Message:
         reply = super().ask_model()
         for _ in range(3):
-            is_cut = reply.stop_reason == "max_tokens" and not calls_in(reply)
-            if not is_cut or not text_of(reply):
+            if reply.stop_reason != "max_tokens" or calls_in(reply):
                 break
-            self.remember(reply)
-            self.answer_so_far = self.result.output
+            # A reply that is all thinking, or blank, cannot be sent back.
+            if text_of(reply).strip():
+                self.remember(reply)
+                self.answer_so_far = self.result.output
             # The model takes no prefill, so the request must end on the user.
             self.messages.append({"role": "user", "content": GO_ON})
             reply = super().ask_model()

@@ -7,9 +7,9 @@ class Upgrade(Loop):
     def start(self, prompt: str) -> None:
         history = self.messages
         if history and history[-1]["role"] == "assistant":
-            # The API refuses an empty reply, and a call that has no result.
-            kinds = {block.type for block in history[-1]["content"]}
-            if "tool_use" in kinds or "text" not in kinds:
+            # The API refuses a blank reply, and a call that has no result.
+            has_call = any(b.type == "tool_use" for b in history[-1]["content"])
+            if has_call or not self.result.steps[-1].text.strip():
                 history = history[:-1]
         super().start(prompt)
         self.messages = history + self.messages

@@ -8,7 +8,9 @@ import pytest
 
 import compare
 from compare.agents import source
+from compare.api import models
 from handrolled import upgrades
+from handrolled.settings import Settings
 from tests.support import ANSWER, READ, clean_env, gateway, scenario, trials, verdicts, write
 
 pytestmark = pytest.mark.slow
@@ -46,7 +48,7 @@ def test_the_total_after_a_compaction_includes_the_summary(bundled, agent):
     trial = bundled.trial("context_overflow", agent)
     served = {"turn": 0, "summary": 0}
     for exchange in bundled.record(trial).exchanges:
-        served[exchange.kind] += sum((exchange.reply or {}).get("usage", {}).values())
+        served[exchange.kind] += exchange.tokens.total
     assert trial.side_calls == 1 and served["summary"] > 30_000
     assert trial.tokens.total == sum(served.values()) == trial.claimed["tokens"]
 
@@ -70,9 +72,34 @@ def test_both_send_the_same_model_limits_prompt_and_tools(bundled):
     )
 
 
+def test_the_sdk_stops_at_once_on_a_401_as_the_hosted_api_sends_it(bundled):
+    trial = bundled.trial("fatal_error", "sdk")
+    assert (verdicts(trial)["fatal_error"], trial.requests) == ("handled", 2)
+
+
+@pytest.mark.parametrize("model", ["claude-haiku-4-5", "claude-opus-4-8", "claude-sonnet-5-6"])
+def test_both_agents_think_or_neither_does(model):
+    run = compare.run("thinking_blocks", model=model)
+    thought = [bool(run.record(trial).exchanges[0].response.thinking) for trial in run.trials]
+    assert thought == [model == "claude-sonnet-5-6"] * 2
+    assert [trial.outcome for trial in run.trials] == ["passed"] * 2
+
+
+def test_the_agents_settings_agree_with_the_table_of_models():
+    for name in (name for row in models.MODELS[:-1] for name in row.names):
+        facts, settings = models.lookup(name), Settings(name)
+        assert settings.thinks_unasked == facts.thinks_unasked, name
+        assert (settings.effort is None) == ("effort" in facts.refuses), name
+
+
+def test_continuation_sends_no_blank_block():
+    (trial,) = trials(
+        "handrolled+continuation", script=[{"say": " ", "stop": "max_tokens"}, {"say": "4200"}]
+    )
+    assert (trial.outcome, trial.requests) == ("passed", 2)
+
+
 def test_the_cases_that_the_sdk_loses(bundled):
-    assert verdicts(bundled.trial("fatal_error", "sdk"))["fatal_error"] == "missed"
-    assert verdicts(bundled.trial("fatal_error", "handrolled"))["fatal_error"] == "handled"
     assert bundled.trial("paused_turn", "sdk").reason == "pause_turn"
     outcomes = [bundled.trial("oversized_result_tail", a).outcome for a in bundled.agents]
     assert outcomes == ["passed", "failed", "passed", "failed"]

@@ -34,7 +34,7 @@ STEPS = st.fixed_dictionaries(
     {},
     optional={
         "think": st.text(max_size=9),
-        "say": st.text(max_size=30),
+        "say": st.text(max_size=30).filter(lambda text: not text.isspace()),
         "call": st.lists(st.sampled_from(CALLS), max_size=3),
         "stop": st.sampled_from(STOPS),
         "faults": st.lists(st.sampled_from(FAULTS), max_size=3),
@@ -57,9 +57,11 @@ class Tap(httpx2.HTTPTransport):
             for chunk in response.stream:
                 data += chunk
         finally:
-            self.tokens += sum(map(int, re.findall(rb'_tokens": (\d+)', data)))
+            self.tokens += sum(
+                map(int, re.findall(rb'(?:"in|out|n_in|d_in)put_tokens": (\d+)', data))
+            )
         turn = b"tool_choice" not in request.content
-        self.whole += turn and data.endswith(b'"stop_sequence": null}')
+        self.whole += turn and data.endswith(b'"stop_details": null}')
         return httpx2.Response(response.status_code, headers=response.headers, content=data)
 
 
@@ -77,7 +79,7 @@ def test_the_loop_returns_and_the_counts_match_the_wire(script, upgrades):
     record.canary = "canary"
     trial = judge(("s", "a", 1), record, Expect(), is_scripted=True)
     # A reply that an error event replaces is billed, though this client never sees its usage.
-    unseen = sum(sum(e.usage.values()) for e in record.exchanges if e.usage and e.status == 529)
+    unseen = sum(e.tokens.total for e in record.exchanges if e.usage and e.status == 529)
     assert (trial.requests, trial.turns, trial.tokens.total) == (
         tap.requests,
         tap.whole,

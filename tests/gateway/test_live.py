@@ -92,7 +92,7 @@ def test_totals_match_a_second_gateway_whose_own_replies_fail(agent):
     (trial,), theirs = compare.open_run().trials, session.record.exchanges
     assert (trial.outcome, trial.requests) == ("passed", len(theirs))
     assert verdicts(trial)["rate_limit"] == verdicts(trial)["broken_connection"] == "handled"
-    assert spent([trial]) == sum((Counter(e.usage) for e in theirs), Counter())
+    assert spent([trial]) == spent(theirs)
 
 
 RAW = r"""
@@ -144,6 +144,14 @@ def test_a_stream_passes_as_it_arrives():
     with Upstream(model) as server:
         live(server, scenario(prompt="Hi", script=None), "--agents", script_agent(code))
     assert waited and all(waited)
+
+
+def test_a_live_run_can_be_calibrated_against():
+    with Upstream(lambda body: reader(body) | {"usage": {"input_tokens": 2000}}) as server:
+        _, run = live(server, scenario(), "--agents", "handrolled")
+    sizes = [exchange.request.size for exchange in run.record(run.trials[0]).exchanges]
+    said = cli("calibrate", run.folder).stdout
+    assert f"{sum(sizes) / 4000 - 1:+.1%}  prompts of 200" in said and "we refuse 0" in said
 
 
 def test_the_users_proxy_is_used_upstream():

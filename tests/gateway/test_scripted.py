@@ -1,14 +1,18 @@
 """The gateway as a client meets it."""
 
+import base64
+import io
 import json
 
 import anthropic
 import httpx2
+import PIL.Image
 import pytest
 
 from tests.support import ANSWER, gateway
 
 TOOLS = [{"name": "mcp__box__write_file", "input_schema": {"type": "object"}}]
+OLDER = {"model": "claude-haiku-4-5"}
 MARK = {"cache_control": {"type": "ephemeral"}}
 USE = {"type": "tool_use", "id": "a", "name": "x", "input": {}}
 RESULT = {"type": "tool_result", "tool_use_id": "a", "content": "ok"}
@@ -25,6 +29,16 @@ def assistant(*content):
 
 def text(words, **more):
     return {"type": "text", "text": words, **more}
+
+
+def image(size=(200, 200), **changes):
+    file = io.BytesIO()
+    PIL.Image.effect_noise(size, 99).save(file, "PNG")
+    data = base64.b64encode(file.getvalue()).decode()
+    return {
+        "type": "image",
+        "source": {"type": "base64", "media_type": "image/png", "data": data} | changes,
+    }
 
 
 def body(*messages, **more):
@@ -89,7 +103,45 @@ def post(served, *messages, path="/v1/messages", **more):
             {},
             "messages.1.content.0: Invalid `signature`",
         ),
-        ([user("word " * 400)], {}, "prompt is too long: 516 tokens > 400 maximum"),
+        ([user("word " * 400)], {}, "prompt is too long: 849 tokens > 400 maximum"),
+        ([user(" \n")], {}, "messages: text content blocks must contain non-whitespace text"),
+        ([user("q")], {"max_tokens": 999_999}, "max_tokens: 999999 > 128000, which is the maximum"),
+        ([user("q")], {"temperature": 0}, "`temperature` is deprecated"),
+        (
+            [user("q")],
+            {"tool_choice": {"type": "any"}},
+            'tool_choice: type "tool" and "any" are not',
+        ),
+        (
+            [user("q")],
+            {"thinking": {"type": "disabled"}},
+            '"thinking.type.disabled" is not supported',
+        ),
+        (
+            [user("q")],
+            OLDER | {"output_config": {"effort": "low"}},
+            "This model does not support the effort",
+        ),
+        (
+            [user(image(data="not base64!"))],
+            {},
+            "messages.0.content.0.image.source.base64.data: invalid",
+        ),
+        (
+            [user(image(media_type="text/plain"))],
+            {},
+            "messages.0.content.0.image.source.base64.media_type",
+        ),
+        (
+            [user(image(media_type="image/gif"))],
+            {},
+            "messages.0.content.0.image.source.base64.data: Image does",
+        ),
+        (
+            [user("q"), assistant(USE), user(RESULT | {"content": [image((9000, 1))]})],
+            {},
+            "messages.2.content.0.tool_result.content.0.image.source.base64.data: At least one",
+        ),
         (
             [user(*[text("q", **MARK)] * 5)],
             {},
@@ -111,6 +163,7 @@ def test_it_refuses_what_the_api_refuses_and_keeps_the_step(messages, more, says
     with gateway([{"say": "Kept."}], context_window=400) as served:
         refused = post(served, *messages, **more)
         assert refused.status_code == 400 and refused.json()["error"]["message"].startswith(says)
+        assert refused.headers["x-should-retry"] == "false"
         assert post(served, user("q")).json()["content"] == [text("Kept.")]
 
 
@@ -127,6 +180,54 @@ def test_it_accepts_what_the_api_accepts():
         assert post(served, *history, unknown_field=1).status_code == 200
         assert post(served, *history, assistant("a")).json()["content"] == [text("b")]
         assert "no step left" in post(served, user("q")).json()["error"]["message"]
+
+
+def test_it_accepts_what_recordings_show_the_api_accepting():
+    searched = {"type": "web_search_tool_result", "tool_use_id": "s", "content": {"type": "error"}}
+    with gateway([{"say": "a", "times": "forever"}]) as served:
+        for history, more in (
+            ([user("q"), assistant(searched, "One", " ", "two"), user("q")], {}),
+            ([user("q"), assistant("The answer is")], OLDER | {"temperature": 0.2}),
+        ):
+            assert post(served, *history, **more).status_code == 200
+
+
+def test_tokens_follow_the_model_and_a_picture_is_billed_by_its_pixels():
+    def count(*content, **more):
+        return post(served, user(*content), path="/v1/messages/count_tokens", **more).json()[
+            "input_tokens"
+        ]
+
+    with gateway([ANSWER]) as served:
+        assert count("q", image()) - count("q") == 64
+        assert count("word " * 1000, tools=[]) == 1309
+        assert count("word " * 1000, tools=[], **OLDER) == 1009
+        assert count("q", tool_choice={"type": "any"}, **OLDER) - count("q", **OLDER) == 588 - 496
+
+
+def test_models_are_listed():
+    with gateway([ANSWER]) as (url, session):
+        client = anthropic.Anthropic(base_url=url, api_key=session.token)
+        assert "claude-sonnet-5-6" in [model.id for model in client.models.list()]
+        assert client.models.retrieve("claude-haiku-4-5-20251001").max_input_tokens == 200_000
+        with pytest.raises(anthropic.NotFoundError):
+            client.models.retrieve("claude-sonet")
+
+
+@pytest.mark.parametrize(
+    ("more", "thoughts"),
+    [
+        ({}, [""]),
+        ({"thinking": {"type": "adaptive", "display": "summarized"}}, ["A long thought. " * 9]),
+        (OLDER, []),
+        (OLDER | {"thinking": {"type": "enabled"}}, ["A long thought. " * 9]),
+    ],
+)
+def test_thinking_is_as_the_model_and_the_request_have_it(more, thoughts):
+    with gateway([{"think": "A long thought. " * 9, "say": "a"}]) as served:
+        reply = post(served, user("q"), **more).json()
+    assert [block["thinking"] for block in reply["content"][:-1]] == thoughts
+    assert (reply["usage"]["output_tokens"] > 25) == bool(thoughts)
 
 
 def test_only_a_trials_token_is_served():
@@ -146,7 +247,7 @@ def test_a_stream_and_a_body_give_the_same_message():
         whole = client.messages.create(**body(user("q")))
         with client.messages.stream(**body(user("q"))) as stream:
             streamed = stream.get_final_message()
-        counted = client.messages.count_tokens(model="m", messages=[user("q")], tools=TOOLS)
+        counted = client.messages.count_tokens(model=whole.model, messages=[user("q")], tools=TOOLS)
     for reply in (whole, streamed):
         thought, said, call = reply.content
         assert (thought.signature, said.text, reply.stop_reason) == (
@@ -155,7 +256,7 @@ def test_a_stream_and_a_body_give_the_same_message():
             "tool_use",
         )
         assert (call.name, call.input) == (TOOLS[0]["name"], WRITE["call"]["write_file"])
-        assert (reply.usage.input_tokens, reply.usage.output_tokens) == (counted.input_tokens, 17)
+        assert (reply.usage.input_tokens, reply.usage.output_tokens) == (counted.input_tokens, 97)
 
 
 def test_max_tokens_clips_the_last_call():
@@ -169,10 +270,17 @@ def test_max_tokens_clips_the_last_call():
 
 
 def test_thinking_is_valid_only_while_its_history_is_unchanged():
-    with gateway([{"think": "Hm.", "say": "a", "times": 2}]) as served:
-        reply = assistant(*post(served, user("q")).json()["content"])
-        assert post(served, user("edited"), reply, user("q")).status_code == 400
-        assert post(served, user(text("q", **MARK)), reply, user("q")).status_code == 200
+    with gateway([{"think": "Hm.", "say": "a", "times": "forever"}]) as served:
+        history = [user("q")]
+        for _ in range(3):
+            history += [assistant(*post(served, *history).json()["content"]), user("q")]
+        edited = [user("edited"), *history[1:]]
+        assert post(served, *edited).status_code == 400
+        assert post(served, *edited, **OLDER).status_code == 200
+        assert post(served, user(text("q", **MARK)), *history[1:]).status_code == 200
+        for dropped, status in ((1, 200), (3, 400)):  # Only the oldest may go.
+            shorter = [*history[:dropped], assistant("a"), *history[dropped + 1 :]]
+            assert post(served, *shorter).status_code == status
 
 
 def test_facts_come_from_the_user_and_tools_and_the_last_one_wins():
@@ -201,21 +309,27 @@ def test_side_calls_use_no_step_and_a_summary_keeps_only_what_it_was_told():
     assert [e.kind for e in served[1].record.exchanges] == ["turn", "side", "summary", "turn"]
 
 
-def test_the_cache_has_a_minimum_and_looks_back_twenty_blocks():
-    def usage(*messages):
-        found = post(served, *messages, tools=[{"name": "read_file"}], **MARK).json()["usage"]
-        return (
-            found["input_tokens"],
-            found["cache_creation_input_tokens"],
-            found["cache_read_input_tokens"],
-        )
+def test_the_cache_has_a_minimum_looks_back_twenty_blocks_and_minds_tool_choice():
+    def read(*messages, **more):
+        usage = post(served, *messages, **MARK | more).json()["usage"]
+        return usage["cache_read_input_tokens"] and usage["input_tokens"] == 0
 
     with gateway([{"say": "a", "times": "forever"}]) as served:
-        long = user("four" * 2000)
-        assert usage(user("four")) == usage(user("four")) == (6, 0, 0)
-        assert usage(long) == (0, 2005, 0)
-        assert usage(long, user(*["near"] * 20)) == (0, 20, 2005)
-        assert usage(long, user(*["far."] * 21)) == (0, 2026, 0)
+        short, long = user("four " * 100), user("four " * 200)  # About 450 and 580 tokens.
+        assert [read(short), read(short), read(long), read(long)] == [0, 0, 0, True]
+        assert [read(long, **OLDER), read(long, **OLDER)] == [0, 0]
+        assert read(long, user(*["near"] * 20)) and not read(long, user(*["far"] * 21))
+        calls = [USE | {"id": str(n)} for n in range(30)]
+        results = [RESULT | {"tool_use_id": str(n)} for n in range(30)]
+        assert read(long, assistant(*calls), user(*results))
+        assert not read(long, tool_choice={"type": "none"})
+
+
+def test_an_hours_cache_is_billed_as_such():
+    with gateway([{"say": "a"}]) as served:
+        post(served, user("four " * 1000), cache_control={"type": "ephemeral", "ttl": "1h"})
+    (exchange,) = served[1].record.exchanges
+    assert exchange.cost_usd == pytest.approx(exchange.tokens.cache_write * 4e-6, rel=0.01)
 
 
 def test_faults_strike_in_order_and_then_the_same_step_is_served():

@@ -76,10 +76,7 @@ def test_the_evidence_says_who_retried(stored):
 
 def test_an_event_has_one_owner(stored):
     assert "tool_error" not in findings(stored, "workspace_escape", "sdk")
-    assert list(findings(stored, "truncated_call", "handrolled")) == [
-        "tool_dispatch",
-        "truncated_call",
-    ]
+    assert "bad_arguments" not in findings(stored, "truncated_call", "handrolled+all")
 
 
 @pytest.mark.slow

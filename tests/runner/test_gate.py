@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from junitparser import JUnitXml
@@ -11,7 +12,8 @@ from junitparser import JUnitXml
 import compare
 from compare import Finding, Tokens, Trial
 from compare.analysis import baseline
-from tests.support import ANSWER, READ, cli, scenario
+from compare.analysis.rejudge import Rejudged, rejudge
+from tests.support import ANSWER, READ, ROOT, cli, scenario
 from tests.upstream import Upstream, call, say
 
 BASE = Trial("s", "a", 1, "passed", None, "", 2, 2, 0, 1, Tokens(input=1000), 0.01, 1.0, {}, {})
@@ -23,14 +25,15 @@ def trial(outcome="passed", verdict="handled", **changes):
     return replace(BASE, outcome=outcome, mechanics=mechanics, **changes)
 
 
-def stored(*trials):
+def run_of(*trials):
     keys = [(t.scenario, t.agent, t.repeat) for t in trials]
     repeats = range(1, max(t.repeat for t in trials) + 1)
     return SimpleNamespace(trials=trials, planned=lambda: keys, repeats=repeats)
 
 
 def changes(before, now):
-    found = baseline.compare_runs(stored(*now), stored(*before), 10)
+    with patch.object(baseline, "rejudge", lambda _, trial: Rejudged(trial, False)):
+        found = baseline.compare_runs(run_of(*now), run_of(*before), 10)
     kinds = {"worse": found.worse, "better": found.better, "not compared": found.not_compared}
     return [f"{kind}: {item.change}" for kind, items in kinds.items() for item in items]
 
@@ -158,3 +161,22 @@ def test_without_a_baseline_a_missed_mechanic_fails_in_junit():
     assert json.loads(cli(*words, "--junit", "j.xml").stdout)["trials"][0]["outcome"] == "passed"
     ((case,),) = JUnitXml.fromfile("j.xml")
     assert case.result[0].message.startswith("prompt_caching was missed")
+
+
+@pytest.mark.slow
+def test_a_baseline_from_the_old_estimate_raises_no_false_alarm():
+    old = ROOT / "tests/stored/format-1"
+    words = ["run", "overload_once", "truncated_call", "--baseline", old, "--tolerance", 2]
+    assert "0 regressions" in cli(*words).stderr
+    new = compare.open_run()
+    assert new.trials[0].tokens.total > 1.5 * compare.open_run(old).trials[0].tokens.total
+    assert "cost grew" in cli(*words, "--model", "claude-opus-4-6", status=1).stderr
+
+
+def test_a_trial_that_would_now_go_another_way_is_outdated(stored):
+    trial = stored.trial("tool_dispatch", "handrolled")
+    record = stored.record(trial)
+    assert rejudge(stored, trial) == (trial, False)
+    record.limits.context_window = 100
+    with patch.object(stored, "record", lambda _: record):
+        assert rejudge(stored, trial).is_outdated

@@ -64,8 +64,9 @@ def test_the_result_keeps_its_contract():
     expected |= {"turns": 2, "requests": 3, "side_calls": 0, "tool_calls": 1}
     assert sdk.items() >= expected.items() and sdk["claimed"].keys() == {"turns", "tokens"}
     assert sdk["tokens"].keys() == {"input", "cache_write", "cache_read", "output", "estimated"}
+    prices = {"input": 2, "cache_write": 2.5, "cache_read": 0.1, "output": 10}
     assert sdk["cost_usd"] == pytest.approx(
-        (sdk["tokens"]["input"] * 2 + sdk["tokens"]["output"] * 10) / 1e6
+        sum(sdk["tokens"][k] * p for k, p in prices.items()) / 1e6
     )
     assert (skipped["outcome"], skipped["reason"]) == ("skipped", "live_only")
 

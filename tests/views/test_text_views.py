@@ -64,11 +64,11 @@ def test_a_request_diff_shows_what_the_sdk_adds(stored):
 
 
 @pytest.mark.slow
-def test_one_agent_across_two_runs(stored):
+def test_one_agent_across_two_runs(bundled):
     again = compare.run("oversized_result", "sdk")
-    assert "no divergence" in diff(again, "oversized_result", "--against", stored.folder)
+    assert "no divergence" in diff(again, "oversized_result", "--against", bundled.folder)
     assert (
-        diff(again, "oversized_result", "--against", stored.folder, "--request", 2).count(
+        diff(again, "oversized_result", "--against", bundled.folder, "--request", 2).count(
             "The same."
         )
         == 5

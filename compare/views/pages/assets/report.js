@@ -119,8 +119,8 @@ $("dialog").addEventListener("close", () => {
   if (state().raw || state().upgrade) location.replace(address({ raw: null, from: null, upgrade: null }));
 });
 
-const OVERHEAD = { system: "system prompt", tools: "tool definitions", injected: "injected text" };
+const OVERHEAD = { system: "system prompt", tools: "tool definitions", injected: "injected text", api: "added by the API" };
 fillIn($("overhead"), {}, stackedBars(JSON.parse($("overhead").dataset.parts).map(([agent, parts]) =>
-  [agent, Object.entries(OVERHEAD).map(([part, name]) => [name, parts[part]])])));
+  [agent, Object.entries(OVERHEAD).map(([part, name]) => [name, parts[part] ?? 0])])));
 addEventListener("hashchange", draw);
 draw();

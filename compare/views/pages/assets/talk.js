@@ -75,6 +75,14 @@ function light(lines, running) {
   window.scrollTop = all.find((line) => line.offsetTop >= wanted).offsetTop;
 }
 
+// An upgrade is shown whole, in slightly smaller type if need be.
+function shrinkToFit(window) {
+  for (let rem = 0.8; rem > 0.5; rem -= 0.02) {
+    window.firstElementChild.style.fontSize = `${rem}rem`;
+    if (window.scrollHeight <= window.clientHeight) return;
+  }
+}
+
 function caption(slide, lanes, moment) {
   if (slide.verdict) {
     const { mechanic, upgrade } = slide.verdict;
@@ -108,6 +116,7 @@ function draw() {
   for (const listing of document.querySelectorAll(".listing")) {
     listing.hidden = (listing.dataset.upgrade ?? null) !== (slide.verdict?.upgrade ?? null);
   }
+  for (const window of document.querySelectorAll(".upgrade:not([hidden]) .window")) shrinkToFit(window);
   for (const window of slide.verdict ? [] : document.querySelectorAll(".lane .window")) {
     while (window.scrollHeight > window.clientHeight && window.children.length > 1) window.firstChild.remove();
   }

@@ -1,0 +1,63 @@
+"""Judge and price a stored trial by today's rules, so that runs of different releases compare."""
+
+from typing import NamedTuple
+
+from compare.analysis.judge import judge
+from compare.api import billing, prices, rules
+from compare.api.cache import Cache
+from compare.scenario.format import Expect
+from compare.store.damage import reading
+from compare.store.exchange import Exchange, Failure
+from compare.store.record import Record
+from compare.store.result import Trial
+from compare.store.run import Run
+
+
+class Rejudged(NamedTuple):
+    trial: Trial
+    is_outdated: bool  # Today's scripted API would have sent the agent another way.
+
+
+def rejudge(run: Run, trial: Trial) -> Rejudged:
+    record, is_scripted = run.record(trial), run.mode == "scripted"
+    with reading(run.folder / "run.json"):
+        expect = Expect.model_validate(run.scenarios[trial.scenario].get("expect", {}))
+    budget_ran_out_at = first_over_budget(record)
+    reprice(record, is_scripted)
+    is_outdated = is_scripted and (
+        first_over_budget(record) != budget_ran_out_at
+        or any(is_answered_differently(exchange, record) for exchange in record.exchanges)
+    )
+    return Rejudged(judge(trial.key, record, expect, is_scripted), is_outdated)
+
+
+def reprice(record: Record, is_scripted: bool) -> None:
+    """A live API's counts stand. Scripted ones are estimated again."""
+    cache = Cache()
+    for exchange in record.exchanges:
+        if not exchange.usage:
+            continue
+        if is_scripted:
+            reply = None if exchange.drop else exchange.response
+            hidden = billing.hidden_thinking_in(exchange.usage)
+            exchange.usage = billing.usage_for(exchange.request, reply, hidden, cache)
+        exchange.cost_usd = prices.cost(exchange.request.model, exchange.usage)
+
+
+def first_over_budget(record: Record) -> int | None:
+    spent = 0.0
+    for exchange in record.exchanges:
+        spent += exchange.cost_usd or 0
+        if record.limits.cost_usd and spent >= record.limits.cost_usd:
+            return exchange.n
+    return None
+
+
+def is_answered_differently(exchange: Exchange, record: Record) -> bool:
+    request = exchange.request
+    is_too_long = request.size > record.limits.context_window
+    if exchange.ending == "whole":
+        return is_too_long or bool(rules.first_fault(exchange.body, request, after_pause=True))
+    was_too_long = exchange.failure is Failure.TOO_LONG and exchange.origin == "rule"
+    fits = not is_too_long and request.size <= request.facts.window
+    return was_too_long and exchange.status == 400 and fits
