@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo install quick test lint docs bench calibrate
+.PHONY: demo install quick test lint docs bench calibrate field
 
 demo: $(READY)
 	@$(BIN)/agent-compare
@@ -26,6 +26,13 @@ docs: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmark.measure
+
+# Other frameworks, in an environment of their own. It takes a while, and is not part of CI.
+field: $(READY)
+	$(PYTHON) -m venv docs/field/.venv
+	docs/field/.venv/bin/python -m pip install --quiet --requirement docs/field/requirements.txt
+	npm install --silent --no-package-lock --prefix docs/field
+	PATH="$(CURDIR)/docs/field/.venv/bin:$$PATH" $(BIN)/python -m tests.field
 
 # make calibrate FOLDER, or make calibrate DIR=FOLDER
 calibrate: $(READY)

@@ -20,25 +20,27 @@ class Job:
     upgrades: list[str]
     prompts: list[str]
     settings: Json  # The model and the limits, as the fields of Settings.
-    seconds: float
+    context_window: int
     folder: str
     workspace: str
     user_home: str
     port: int
     token: str
     env: dict[str, str]
+    bytecode: str | None  # A folder for Python's compiled modules, which the agent's trials share.
+    is_rehearsal: bool
 
     def each_prompt(self) -> Iterator[str]:
         """Tells the gateway as each later prompt begins: two prompts can have the same words."""
         for number, prompt in enumerate(self.prompts, 1):
             if number > 1:
-                self.tell_gateway(f"/prompt/{number}")
+                self.ask_gateway(f"/prompt/{number}")
             yield prompt
 
-    def tell_gateway(self, path: str) -> None:
+    def ask_gateway(self, path: str) -> str:
         with socket.create_connection(("127.0.0.1", self.port)) as connection:
             connection.sendall(f"POST {path} HTTP/1.0\r\nx-api-key: {self.token}\r\n\r\n".encode())
-            connection.recv(1024)
+            return connection.makefile(errors="replace").read().partition("\n\n")[2]
 
 
 class Reporter(Protocol):

@@ -8,25 +8,29 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from compare.errors import suggestion
+from compare.scenario.format import Calls, list_of_calls
 from compare.scenario.placeholders import fill, how_to_escape, names_in
 from compare.scenario.tools import STANDARD
 from compare.scenario.yaml.document import Location, typed
-from compare.scenario.yaml.validation import OneOrMore, Patterns, Strict, Texts, YamlFile
+from compare.scenario.yaml.validation import OneOrMore, Patterns, Strict, Texts, YamlFile, listed
 from compare.store.setup import AgentSpec
 
-NAMES = (
-    *("here", "prompt", "workspace", "model"),
-    *("max_turns", "max_tokens", "request_seconds", "tool_seconds", "cost_usd"),
+LIMITS = (
+    "max_turns",
+    "max_tokens",
+    "request_seconds",
+    "tool_seconds",
+    "context_window",
+    "cost_usd",
 )
-RESERVED = re.compile(r"(?i)(ANTHROPIC_|CLAUDE).*|.*_PROXY|HOME|TMPDIR")
+NAMES = ("here", "prompt", "workspace", "model", *LIMITS)
+SET_BY_US = re.compile(r"(?i)ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL)|.*_PROXY|HOME|TMPDIR")
+WITHHELD = re.compile(r"(?i)(ANTHROPIC_|CLAUDE).*")
 
 
-def passable(name: str) -> str:
-    if not re.fullmatch(r"\w+", name):
-        raise ValueError("expected just the name of a variable. Its value comes from your shell.")
-    if RESERVED.fullmatch(name):
-        raise ValueError(f"{name} cannot be passed: the workbench sets or withholds it.")
-    return name
+def variables(given: Any) -> Any:
+    """A list of names is short for names with no values, which come from the user's shell."""
+    return given if isinstance(given, dict) else dict.fromkeys(map(str, listed(given)))
 
 
 def plain_name(name: str) -> str:
@@ -40,13 +44,22 @@ class Tool(Strict):
     input: Annotated[dict[str, Any], BeforeValidator(typed)] | None = None
 
 
+class Finish(Strict):
+    name: str
+    input: Annotated[dict[str, Any], BeforeValidator(typed)]
+
+
 class AgentFile(Strict):
     name: Annotated[str, AfterValidator(plain_name)]
     command: Annotated[list[str], Field(min_length=1)]
     stopped_codes: Annotated[list[Annotated[int, Field(ge=1, le=255)]], OneOrMore] = []
     tools: dict[str, Tool] = {}
     side_calls: Patterns = []
-    env: Annotated[list[Annotated[str, AfterValidator(passable)]], OneOrMore] = []
+    env: Annotated[dict[str, str | None], BeforeValidator(variables)] = {}
+    stopped: Patterns = []
+    interactive: bool = False
+    finish: Finish | None = None
+    probe: Annotated[Calls, BeforeValidator(list_of_calls), Field(max_length=1)] = []
     reads: Texts = []
 
 
@@ -62,11 +75,17 @@ def load(path: Path, family: str) -> AgentSpec:
 
     here = str(path.parent.resolve())
     reads = [os.path.expanduser(fill(item, {"here": here})) for item in agent.reads]
+    # A file that the command names is meant to be read.
+    named = fill([*agent.command[1:], *filter(None, agent.env.values())], {"here": here})
+    reads += [word for word in named if os.path.isabs(word) and os.path.isfile(word)]
     options = {
         "here": here,
         "command": [os.path.expanduser(agent.command[0]), *agent.command[1:]],
         "reads": [os.path.abspath(os.path.join(here, item)) for item in reads],
         "stopped_codes": agent.stopped_codes,
+        "stopped": agent.stopped,
+        "interactive": agent.interactive,
+        "env": {name: value for name, value in agent.env.items() if value is not None},
     }
     return AgentSpec(
         agent.name,
@@ -74,8 +93,11 @@ def load(path: Path, family: str) -> AgentSpec:
         options,
         tool_map={name: tool.model_dump(exclude_none=True) for name, tool in agent.tools.items()},
         side_calls=agent.side_calls,
-        variables=agent.env,
-        needs_sandbox=True,
+        variables=[name for name, value in agent.env.items() if value is None],
+        finish=agent.finish.model_dump() if agent.finish else None,
+        probe=agent.probe[0] if agent.probe else None,
+        restarts=not agent.interactive,
+        is_foreign=True,
     )
 
 
@@ -86,6 +108,16 @@ def check(agent: AgentFile, source: YamlFile) -> None:
             advice = f"the command runs in the workspace, so write ${{here}}/{word}."
             source.add(("command", index), advice)
     check_placeholders(agent.reads, ("here",), ("reads",), source)
+    for name, value in agent.env.items():
+        check_placeholders(value, NAMES, ("env", name), source)
+        if not re.fullmatch(r"\w+", name):
+            source.add(("env",), f"expected a variable's name, found '{name}'. Write NAME: value.")
+        elif SET_BY_US.fullmatch(name) or (value is None and WITHHELD.fullmatch(name)):
+            source.add(("env",), f"{name} cannot be passed: the workbench sets or withholds it.")
+    if agent.finish and names_in(agent.finish.input) != ["answer"]:
+        source.add(("finish", "input"), "expected ${answer} in it, and no other placeholder.")
+    if agent.interactive and "prompt" in names_in([agent.command, agent.env]):
+        source.add(("interactive",), "each prompt is typed in, so leave out ${prompt}.")
     for name, tool in agent.tools.items():
         if name in STANDARD:
             check_placeholders(tool.input, STANDARD[name], ("tools", name, "input"), source)

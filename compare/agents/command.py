@@ -5,13 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from compare.agents import source
-from compare.agents.adapter import CrashError, Job, Reporter
-from compare.scenario.placeholders import fill, names_in
-from compare.store.record import Answer
+from compare.agents.adapter import Job, Reporter
+from compare.scenario.placeholders import fill
 from compare.store.setup import AgentSpec
-
-ERROR_KEPT = 500
-NO_BUDGET = 1_000_000  # A number, so that every agent can parse it.
 
 
 class CommandAdapter:
@@ -38,31 +34,12 @@ class CommandAdapter:
             yield from [place] if place.is_file() else source.sources_in(place)
 
     def warm_up(self) -> None:
-        import compare.agents.launch  # noqa: F401
+        import compare.agents.command_run  # noqa: F401
 
     def run(self, job: Job, report: Reporter) -> None:
-        from compare.agents.launch import launch
+        from compare.agents import command_run
 
-        template = job.options["command"]
-        for prompt in job.each_prompt():
-            command = fill(template, values_for(job) | {"prompt": prompt})
-            stdin = "" if "prompt" in names_in(template) else prompt + "\n"
-            ended = launch(job, command, stdin)
-            output = ended.stdout.strip()
-            if ended.stopped:
-                raise CrashError("limit", f"The agent was stopped: it {ended.stopped}.")
-            if ended.code == 0:
-                report(Answer(output, completed=True))
-            elif ended.code in job.options["stopped_codes"]:
-                report(Answer(output, False, "stopped", ended.stderr.strip()[-ERROR_KEPT:]))
-            else:
-                raise CrashError("exit_status", f"The agent exited with status {ended.code}.")
-
-
-def values_for(job: Job) -> dict[str, object]:
-    """What the placeholders in its command stand for. 300.0 is written as 300."""
-    values: dict[str, object] = {"here": job.options["here"], "workspace": job.workspace}
-    for name, value in job.settings.items():
-        values[name] = f"{value:.15g}" if isinstance(value, float) else value
-    values["cost_usd"] = values["cost_usd"] or NO_BUDGET
-    return values
+        if job.options["interactive"]:
+            command_run.run_on_a_terminal(job, report)
+        else:
+            command_run.run_once_for_each_prompt(job, report)

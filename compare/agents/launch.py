@@ -1,41 +1,35 @@
-"""Start a command agent, with its whole process confined."""
+"""The command line that starts a command agent, with its whole process confined."""
 
 import os
 import shutil
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from compare.agents import tunnel
 from compare.agents.adapter import CrashError, Job
 from handrolled import sandbox
-from handrolled.sandbox import processes
 from handrolled.sandbox.policy import Policy
 
 # Runtimes look here. None of it is a user's own.
 READABLE = ("/etc/ssl", "/etc/hosts", "/etc/nsswitch.conf", "/etc/passwd", "/sys")
 MOST_LINKS = 10
-SPARE_SECONDS = 60  # The supervisor holds the real deadline.
 
 
-def launch(job: Job, command: list[str], stdin: str) -> processes.Ended:
+@contextmanager
+def confined(job: Job, command: list[str]) -> Iterator[list[str]]:
     here = job.options["here"]
     program = find_program(command[0], here)
     command = [program, *command[1:]]
     reads = [*READABLE, *job.options["reads"], here, *installation(program, Path(job.user_home))]
-    policy = Policy([job.folder], reads, port=job.port, sweep=False)
+    writes = [job.folder]
+    if job.bytecode:  # Only a rehearsal may fill it, so no scenario can plant code there.
+        (writes if job.is_rehearsal else reads).append(job.bytecode)
     with ExitStack() as stack:
         if sandbox.back_end() == "bubblewrap":
             command = stack.enter_context(tunnel.opened(job.port, Path(job.folder))) + command
         try:
-            return processes.run(
-                sandbox.confine(policy, command),
-                cwd=Path(job.workspace),
-                env=dict(os.environ),
-                seconds=job.seconds + SPARE_SECONDS,
-                stdin=stdin,
-                sweep=False,
-                echo=True,
-            )
+            yield sandbox.confine(Policy(writes, reads, port=job.port, sweep=False), command)
         except (OSError, ValueError) as error:
             raise CrashError("cannot_start", f"The agent cannot start: {error}") from None
 

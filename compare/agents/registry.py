@@ -13,7 +13,6 @@ from compare.store.setup import AgentSpec
 
 KINDS: list[Adapter] = [LoopAdapter(), SdkAdapter(), CommandAdapter()]
 ADAPTERS = {adapter.family: adapter for adapter in KINDS}
-MOST = 6
 
 
 def resolve(names: Iterable[str | os.PathLike[str]] | str) -> list[AgentSpec]:
@@ -28,8 +27,8 @@ def resolve(names: Iterable[str | os.PathLike[str]] | str) -> list[AgentSpec]:
     for name, count in Counter(agent.name.casefold() for agent in agents).items():
         if count > 1:
             mistakes.append(f"Two agents are named '{name}'.")
-    if not mistakes and not 1 <= len(agents) <= MOST:
-        mistakes.append(f"--agents takes one to {MOST} agents.")
+    if not mistakes and not agents:
+        mistakes.append("--agents takes at least one agent.")
     if mistakes:
         raise InputError("\n".join(mistakes))
     return agents

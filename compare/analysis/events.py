@@ -103,6 +103,9 @@ def harness_event(previous: Exchange, exchange: Exchange, transcript: Transcript
         wait = exchange.start - previous.end
         note = f"after {wait:.1f} s" if wait >= NOTICEABLE_WAIT else "at once"
         return Event("retry", "sent again", "", exchange.n, note)
+    calls = transcript.calls_of(previous)
+    if calls and calls[0].result and calls[0].result.as_plain_text:
+        return None  # Its new words are that result.
     if said := WRAPPER.sub("", transcript.added_text(exchange)).strip():
         return Event("nudge", "harness adds", said, exchange.n)
     return None

@@ -14,8 +14,9 @@ from compare.transcript import Transcript
 
 def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> Trial:
     transcript, exchanges = Transcript(record), record.exchanges
-    outcome = outcome_of(record, expect)
+    outcome = outcome_of(transcript, expect)
     is_void = outcome.name in VOID or (record.halted is not None and record.halted.outcome in VOID)
+    verdicts = mechanics.Verdicts({}, {}) if is_void else mechanics.judge(transcript)
     tokens = sum((exchange.tokens for exchange in exchanges), Tokens())
     return Trial(
         *key,
@@ -33,13 +34,14 @@ def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> T
             "turns": total_claim([answer.turns for answer in record.answers]),
             "tokens": total_claim([answer.tokens for answer in record.answers]),
         },
-        mechanics={} if is_void else mechanics.findings(transcript),
+        mechanics=verdicts.findings,
         detail=outcome.detail,
         overhead=spending.overhead(transcript),
         borrowed_cache=sum(spending.borrowed_cache(record).values()),
         cold_cost_usd=spending.cold_cost(record),
         unreported=len([exchange for exchange in exchanges if not exchange.usage_known]),
         models=record.models,
+        unclear=verdicts.unclear,
     )
 
 

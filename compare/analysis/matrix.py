@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import median_low
 
 from compare.mechanics import MECHANICS
-from compare.store.result import Trial, Verdict
+from compare.store.result import VOID, Trial, Verdict
 from compare.store.run import Run
 
 
@@ -41,7 +41,7 @@ def rows(run: Run) -> list[Row]:
         cells = {agent: cell(mechanic, trials) for agent, trials in trials_of.items()}
         falling_short = [agent for agent, c in cells.items() if c and c.verdict != "handled"]
         remedies = filter(None, (remedy(run, agent, mechanic) for agent in falling_short))
-        if any(cells.values()):
+        if any(cells.values()) or mechanic in run.scenarios:
             found.append(Row(mechanic, cells, next(remedies, None)))
     return sorted(found, key=lambda row: not row.differs)
 
@@ -59,6 +59,19 @@ def cell(mechanic: str, trials: list[Trial]) -> Cell | None:
     example = max(met, key=fitness_as_example)
     handled = [trial for trial in met if trial.mechanics[mechanic].verdict == "handled"]
     return Cell(example.mechanics[mechanic].verdict, len(handled), len(met), example)
+
+
+def why_not_reached(mechanic: str, trials: list[Trial]) -> str:
+    """For one agent's trials, none of which has a verdict on the mechanic."""
+    for trial in trials:
+        if mechanic in trial.unclear:
+            return trial.unclear[mechanic]
+    meant_to = [trial for trial in trials if trial.scenario.startswith(mechanic)] or trials
+    if all(trial.outcome in VOID for trial in meant_to) and meant_to:
+        return meant_to[0].detail
+    if len(meant_to) == 1 and meant_to[0].outcome != "passed":
+        return f"The trial ended as {meant_to[0].outcome} before it came to that."
+    return "Nothing that the model or the API did put it to the test."
 
 
 def remedy(run: Run, agent: str, mechanic: str) -> Remedy | None:

@@ -102,6 +102,7 @@ def options_in(body: Json) -> Options:
         max_tokens=max_tokens if isinstance(max_tokens, int) else 0,
         tool_choice=str(choice.get("type", "auto")),
         forced_tool=choice.get("name"),
+        one_call_at_a_time=bool(choice.get("disable_parallel_tool_use")),
         thinking=thinking.get("type"),
         thinking_display=thinking.get("display"),
         effort=output.get("effort"),

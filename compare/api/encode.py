@@ -18,6 +18,10 @@ def thinking(thought: str, signature: str) -> Json:
     return {"type": "thinking", "thinking": thought, "signature": signature}
 
 
+def redacted(data: str) -> Json:
+    return {"type": "redacted_thinking", "data": data}
+
+
 def tool_use(id: str, name: str, input: Json) -> Json:
     return {"type": "tool_use", "id": id, "name": name, "input": input, "caller": DIRECT}
 
@@ -59,7 +63,9 @@ def page(items: list[Json]) -> Json:
 
 
 def as_body(message: Json) -> bytes:
-    """A call that is cut at max_tokens loses its last argument."""
+    """A call that is cut at max_tokens loses its last argument, and a malformed one all."""
+    content = [b | {"input": {}} if is_malformed(b) else b for b in message["content"]]
+    message = message | {"content": content}
     if call := cut_call(message):
         shorter = call | {"input": dict(list(call["input"].items())[:-1])}
         message = message | {"content": [*message["content"][:-1], shorter]}
@@ -95,11 +101,16 @@ def event(data: Json) -> bytes:
     return f"event: {data['type']}\ndata: {json.dumps(data)}\n\n".encode()
 
 
+def is_malformed(block: Json) -> bool:
+    """A script gives malformed JSON as text, in the place of a call's input."""
+    return isinstance(block.get("input"), str)
+
+
 def cut_call(message: Json) -> Json | None:
     if message["stop_reason"] != "max_tokens" or not message["content"]:
         return None
     last: Json = message["content"][-1]
-    return last if last["type"] == "tool_use" else None
+    return last if last["type"] == "tool_use" and not is_malformed(last) else None
 
 
 def split(block: Json, is_cut: bool) -> tuple[Json, list[Json]]:
@@ -110,7 +121,9 @@ def split(block: Json, is_cut: bool) -> tuple[Json, list[Json]]:
         deltas = halves("thinking_delta", "thinking", block["thinking"])
         deltas.append({"type": "signature_delta", "signature": block["signature"]})
         return block | {"thinking": "", "signature": ""}, deltas
-    written = json.dumps(block["input"])
+    if "input" not in block:  # Redacted thinking, or the result of a server tool.
+        return block, []
+    written = block["input"] if is_malformed(block) else json.dumps(block["input"])
     if is_cut:
         last_value = json.dumps(next(reversed(block["input"].values()), ""))
         written = written[: -1 - len(last_value) // 2] or "{"

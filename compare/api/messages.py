@@ -72,6 +72,7 @@ class Options:
     max_tokens: int
     tool_choice: str  # auto, any, tool or none
     forced_tool: str | None
+    one_call_at_a_time: bool
     thinking: str | None  # Its type.
     thinking_display: str | None
     effort: str | None
@@ -104,6 +105,10 @@ class Request:
     @property
     def holds_history(self) -> bool:
         return not self.options.continues_thread
+
+    @property
+    def lets_model_call(self) -> bool:
+        return bool(self.tools) and self.options.tool_choice != "none"
 
     @property
     def lets_model_think(self) -> bool:

@@ -70,6 +70,11 @@ class Meter:
                 self.error = event.get("error")
         return str(event["type"]) if "type" in event else None
 
+    @property
+    def has_whole_call(self) -> bool:
+        """For the moment just after a block has ended."""
+        return any(as_object(block).get("type") == "tool_use" for block in self._blocks.values())
+
     def reply(self) -> Json | None:
         """The reply so far."""
         if self.message is None:

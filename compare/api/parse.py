@@ -63,3 +63,8 @@ def block_faults(block: Json, where: str) -> Iterator[str]:
         yield f"{where}.type: Field required"
     if block["type"] == "tool_result" and not isinstance(block.get("content") or "", str | list):
         yield f"{where}.content: Input should be a string or a list"
+
+
+def endpoint(path: str) -> list[str]:
+    """/v1/messages -> ["messages"]. Frameworks differ on whether a base URL includes the /v1."""
+    return [part for part in path.split("/") if part not in ("", "v1")]

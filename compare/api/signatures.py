@@ -11,7 +11,7 @@ from typing import NamedTuple
 from compare.api.blocks import Thinking
 from compare.api.cache import chained
 from compare.api.errors import ApiError
-from compare.api.messages import Piece, Request
+from compare.api.messages import Message, Piece, Request
 
 PART = 16  # Hexadecimal digits.
 
@@ -36,14 +36,14 @@ def signature_for(text: str, prompt: bytes, previous: Thinking | None) -> Signat
     return Signature(short(text.encode(errors="replace")), short(prompt), short(link))
 
 
-def signed_pieces(request: Request) -> list[Piece]:
-    return [piece for piece in request.pieces if piece.part not in ("thinking", "api")]
+def signed_pieces(pieces: list[Piece]) -> list[Piece]:
+    return [piece for piece in pieces if piece.part not in ("thinking", "api")]
 
 
-def sign(text: str, request: Request) -> str:
-    """For a thinking block that opens the reply to this request."""
-    earlier = [block for message in request.messages for block in message.thinking]
-    prompt = chained(signed_pieces(request))[-1]
+def sign(text: str, request: Request, reply_so_far: Message) -> str:
+    """For the next block of the reply to this request."""
+    earlier = [block for m in (*request.messages, reply_so_far) for block in m.thinking]
+    prompt = chained(signed_pieces([*request.pieces, *reply_so_far.pieces]))[-1]
     return "".join(signature_for(text, prompt, earlier[-1] if earlier else None))
 
 
@@ -51,7 +51,7 @@ def check(request: Request) -> None:
     if not any(message.thinking for message in request.messages):
         return
     minds_history = "edits before thinking" in request.facts.refuses
-    prompts = chained(signed_pieces(request))
+    prompts = chained(signed_pieces(request.pieces))
     place = len([tool for tool in request.tools if tool.piece]) + len(request.system.pieces)
     previous = None
     for n, message in enumerate(request.messages):

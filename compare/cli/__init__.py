@@ -44,7 +44,11 @@ def dispatch(args: Namespace) -> int:
         from compare.cli import running
 
         return running.run_command(args)
-    if args.command in ("list", "check", "new"):
+    if args.command == "init":
+        from compare.cli import init
+
+        init.init_command(args)
+    elif args.command in ("list", "check", "new"):
         from compare.cli import authoring
 
         authoring.COMMANDS[args.command](args)

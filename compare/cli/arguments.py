@@ -1,7 +1,7 @@
 """Every command and option."""
 
 import sys
-from argparse import Action, ArgumentParser, Namespace
+from argparse import REMAINDER, Action, ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
@@ -23,7 +23,7 @@ def run_options(command: ArgumentParser) -> None:
         "--agents",
         default=",".join(defaults.AGENTS),
         metavar="A,B",
-        help="one to six of: handrolled, handrolled+UPGRADE, handrolled+all, sdk, sdk-stock, "
+        help="any of: handrolled, handrolled+UPGRADE, handrolled+all, sdk, sdk-stock, "
         "an agent file (default: %(default)s)",
     )
     add("--format", choices=["table", "markdown", "json", "csv"], default="table")
@@ -81,6 +81,11 @@ def new_options(command: ArgumentParser) -> None:
     command.add_argument("name", metavar="NAME")
 
 
+def init_options(command: ArgumentParser) -> None:
+    command.add_argument("name", metavar="NAME")
+    command.add_argument("words", nargs=REMAINDER, metavar="-- COMMAND", help="what starts it")
+
+
 def script_options(command: ArgumentParser) -> None:
     stored_trial(command)
     command.add_argument("--agent", required=True, metavar="A")
@@ -125,6 +130,7 @@ COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "list": ("list scenarios", scenario_list),
     "check": ("check scenarios without running them", scenario_list),
     "new": ("write NAME.yaml, a scenario to start from", new_options),
+    "init": ("run your own agent once, and write NAME.yaml to describe it", init_options),
     "script": ("print a stored trial as a scripted scenario", script_options),
     "export": ("write each trial as an ATIF trajectory", export_options),
     "calibrate": ("check the scripted API against real exchanges", calibrate_options),

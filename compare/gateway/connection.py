@@ -1,8 +1,12 @@
 """The connection to an agent, which may be gone at any time."""
 
+import asyncio
+import time
 from contextlib import suppress
 
 from aiohttp import web
+
+POLL_SECONDS = 0.02
 
 
 class Connection:
@@ -23,6 +27,11 @@ class Connection:
         if self.is_open:
             with suppress(ConnectionError):
                 await self.response.prepare(self.request)
+
+    async def wait_while_open(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while self.is_open and time.monotonic() < until:
+            await asyncio.sleep(POLL_SECONDS)
 
     def hold(self) -> None:
         """From here on, writes wait for `flush` or `end`, and then go out together."""

@@ -10,6 +10,7 @@ from compare.api.errors import ApiError
 from compare.api.meter import Meter, parse
 from compare.gateway.connection import Connection
 from compare.gateway.response import BrokenConnectionError, Response, error_response
+from compare.scenario.format import Fault
 from compare.store.exchange import Ending, Exchange
 
 
@@ -19,41 +20,63 @@ class Delivery:
     exchange: Exchange
     on_whole: Callable[[], None]  # Called before the agent can have sent its next request.
     meter: Meter = field(default_factory=Meter)
+    fault: Fault | None = None  # One that is still to strike.
 
-    async def send(self, response: Response, drop: str | None = None) -> None:
+    async def send(self, response: Response, fault: Fault | None = None) -> None:
         """Reads the response to its end even if the agent has left: it is billed all the same."""
+        self.fault = fault
         self.exchange.status = response.status
         with suppress(KeyError, ValueError):
             self.exchange.retry_after = float(response.headers["retry-after"])
         if response.streams and response.status == 200:
-            await self.send_stream(response, drop)
+            await self.send_stream(response)
         else:
-            await self.send_body(response, drop)
+            await self.stall()
+            await self.send_body(response, fault.drop if fault else None)
 
-    async def send_stream(self, response: Response, drop: str | None) -> None:
+    async def send_stream(self, response: Response) -> None:
         await self.begin(response)
         if response.is_instant:
             self.connection.hold()
         source_broke = False
         try:
             async for chunk in response.chunks:
-                await self.send_event(chunk, drop)
+                await self.send_event(chunk)
         except BrokenConnectionError:
             source_broke = True
         if not self.exchange.end:
             self.finish("broken" if self.connection.is_open else "abandoned")
         await self.connection.end(abruptly=source_broke)
 
-    async def send_event(self, chunk: bytes, drop: str | None) -> None:
-        """A drop comes after the first delta or, in a reply with no content, before its end."""
+    async def send_event(self, chunk: bytes) -> None:
+        """A fault that has not found its moment by the end of the content strikes there."""
         kind = self.meter.read_event(chunk)
-        if drop and kind == "message_delta" and self.connection.is_open:
-            await self.cut_stream(drop)
-        elif await self.connection.write(chunk):
-            if drop and kind == "content_block_delta":
-                await self.cut_stream(drop)
-            elif kind == "message_stop":
-                self.finish("whole")
+        if kind == "message_delta":
+            await self.strike()
+        if not await self.connection.write(chunk):
+            return
+        if self.fault and self.fault.after:
+            is_the_moment = kind == "content_block_stop" and self.meter.has_whole_call
+        else:
+            is_the_moment = kind == "content_block_delta"
+        if is_the_moment:
+            await self.strike()
+        elif kind == "message_stop":
+            self.finish("whole")
+
+    async def strike(self) -> None:
+        await self.stall()
+        if self.fault and self.fault.drop and self.connection.is_open:
+            await self.cut_stream(self.fault.drop)
+        self.fault = None
+
+    async def stall(self) -> None:
+        if self.fault and self.fault.stall:
+            await self.connection.flush()
+            await self.connection.wait_while_open(self.fault.stall)
+            self.exchange.waited = time.monotonic() - self.exchange.start
+            if not self.connection.is_open:
+                self.finish("abandoned")
 
     async def cut_stream(self, drop: str) -> None:
         self.finish("broken")

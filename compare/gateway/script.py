@@ -19,6 +19,11 @@ class Queue(Generic[Item]):
     def next(self) -> Item | None:
         return self.items[0] if self.items else None
 
+    @property
+    def endless_repeats(self) -> int:
+        """How often an item that never ends has been used."""
+        return self.used if self.next and self.next.times == "forever" else 0
+
     def advance(self) -> None:
         self.used += 1
         if self.items and self.used == self.items[0].times:
@@ -31,9 +36,13 @@ class Script:
         self.all_steps = steps
         self.begin_prompt(1)
 
+    @property
+    def next_step_calls(self) -> bool:
+        return self.steps.next is not None and bool(self.steps.next.all_calls())
+
     def begin_prompt(self, number: int) -> None:
         self.prompt = number
-        self.gave_up = False  # The model lacked a fact, so this reply is its last for the prompt.
+        self.gave_up = False  # The model is lost, so this reply is its last for the prompt.
         current, steps = 1, []
         for step in self.all_steps:
             current = step.prompt or current
@@ -48,6 +57,17 @@ class Script:
         if self.gave_up:
             self.steps.items.clear()
         self._arm_faults()
+
+    def play_instead(self, steps: list[Step]) -> None:
+        """Put these in the place of one use of the next step."""
+        replaced = self.steps.items.popleft()
+        left = (
+            replaced.times if replaced.times == "forever" else replaced.times - self.steps.used - 1
+        )
+        if left:
+            self.steps.items.appendleft(replaced.model_copy(update={"times": left}))
+        self.steps.items.extendleft(reversed(steps))
+        self.steps.used = 0
 
     def _arm_faults(self) -> None:
         step = self.steps.next

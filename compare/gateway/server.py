@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 
 from compare.api.errors import ApiError
-from compare.api.parse import MAX_BYTES
+from compare.api.parse import MAX_BYTES, endpoint
 from compare.gateway.response import BrokenConnectionError, Response, error_response
 from compare.gateway.session import Session
 
@@ -32,13 +32,13 @@ class Gateway:
         except ConnectionError:
             return web.Response(status=400)
 
-        match request.method, request.path.split("/")[1:]:
-            case "POST", ["v1", "messages"]:
+        match request.method, endpoint(request.path):
+            case "POST", ["messages"]:
                 task = asyncio.create_task(session.serve(request, raw))
                 session.in_flight.add(task)
                 task.add_done_callback(session.in_flight.discard)
                 return await task
-            case ("POST", ["v1", "messages", "count_tokens"]) | ("GET", ["v1", "models", *_]):
+            case ("POST", ["messages", "count_tokens"]) | ("GET", ["models", *_]):
                 try:
                     return await in_one_piece(await session.model.look_up(request, raw))
                 except BrokenConnectionError:
@@ -48,6 +48,11 @@ class Gateway:
                 if session.script.prompt < len(session.record.prompts):
                     session.script.begin_prompt(int(number))
                     return web.Response()
+            case "POST", ["state"]:
+                return web.Response(text=session.state())
+        asked = f"{request.method} {request.path}"
+        if asked not in session.record.stray_paths:
+            session.record.stray_paths.append(asked)
         return await plain_error(404)
 
     def session_of(self, request: web.Request) -> Session | None:

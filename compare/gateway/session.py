@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 
 from aiohttp import web
 
@@ -20,12 +20,12 @@ from compare.gateway.response import BrokenConnectionError, error_response
 from compare.gateway.script import Script
 from compare.scenario import tools
 from compare.scenario.format import Fault
+from compare.scenario.needs import lacking_tool
 from compare.store.exchange import Exchange
 from compare.store.packing import SharedParts
 from compare.store.record import Halt, Record
 
 KEPT_HEADERS = ("anthropic-", "user-agent", "x-stainless-retry-count", "x-stainless-timeout")
-POLL_SECONDS = 0.02
 
 
 class Session:
@@ -43,10 +43,12 @@ class Session:
         self.script = script
         self.model = model
         self.sandbox_advice = sandbox_advice
-        self.classifier = Classifier(record, side_calls)
+        self.classifier = Classifier(record, script, side_calls)
         self.shared = SharedParts()
         self.halted = asyncio.Event()
-        self.met_a_fault = asyncio.Event()
+        self.timed_out = False
+        self.is_waiting = asyncio.Event()  # Set once the trial mostly waits, and needs no core.
+        self.on_request: Callable[[Exchange], Awaitable[None]] | None = None
         self.in_flight: set[asyncio.Task[object]] = set()
 
     async def serve(self, request: web.Request, raw: bytes) -> web.StreamResponse:
@@ -87,12 +89,15 @@ class Session:
         if self.record.halted:
             raise HaltError(*self.record.halted)
         self.check_tools(exchange)
+        if self.on_request:
+            await self.on_request(exchange)
+        self.accept_whole_call(exchange)
         self.model.admit(incoming)
 
         # Some faults strike before the model is asked.
-        while (fault := self.next_fault(exchange)) and fault.stall:
+        while (fault := self.next_fault(exchange)) and fault.stall and not fault.after:
             self.strike(fault, exchange)
-            await wait_while_open(connection, fault.stall)
+            await connection.wait_while_open(fault.stall)
             if not connection.is_open:
                 return
         if fault and fault.status:
@@ -108,10 +113,10 @@ class Session:
 
         # The rest cut its reply.
         exchange.origin = "model"
-        response = await self.model.respond(incoming, will_be_cut=fault is not None)
+        response = await self.model.respond(incoming, will_be_cut=bool(fault and fault.drop))
         if fault and response.status == 200:
             self.strike(fault, exchange)
-            return await delivery.send(response, fault.drop)
+            return await delivery.send(response, fault)
         await delivery.send(response)
 
     def next_fault(self, exchange: Exchange) -> Fault | None:
@@ -119,7 +124,7 @@ class Session:
 
     def strike(self, fault: Fault, exchange: Exchange) -> None:
         self.script.faults.advance()
-        self.met_a_fault.set()
+        self.is_waiting.set()
         exchange.origin = "fault"
         exchange.fault = fault.model_dump(exclude={"times"}, exclude_none=True)
 
@@ -150,19 +155,39 @@ class Session:
         self.halted.set()
         return self.record.halted
 
+    def time_out(self) -> None:
+        self.timed_out = True
+        self.halted.set()
+
+    def state(self) -> str:
+        """For an agent on a terminal: whether it may be done with the current prompt."""
+        last = self.record.exchanges[-1] if self.record.exchanges else None
+        if self.in_flight:
+            return "busy"
+        is_answer = last and last.is_turn and last.prompt == self.script.prompt
+        made = [tools.Call(c.name, c.arguments) for c in last.response.calls] if last else []
+        goes_on = any(tools.answer_in(call, self.record.finish) is None for call in made)
+        return "answered" if is_answer and not goes_on else "idle"
+
     def check_tools(self, exchange: Exchange) -> None:
-        """At the first turn, the agent must offer each standard tool that the script calls."""
-        request = exchange.request
-        is_first = exchange.kind == "turn" and not any(e.is_turn for e in self.record.exchanges)
-        if not is_first or not request.is_readable or not request.holds_history:
-            return
-        called = {name for step in self.script.all_steps for call in step.call for name in call}
-        for name in tools.STANDARD:
-            is_offered = tools.offered_name(name, self.record.tool_map, request.tool_names)
-            if name in called and not is_offered:
-                offered = ", ".join(request.tool_names) or "no tools"
-                why = f"The scenario needs {name}, and the agent offers {offered}."
-                raise HaltError("skipped", "missing_tool", f"{why} See `tools` in its agent file.")
+        """At the first turn, the agent must offer the tools that the script calls."""
+        request, record = exchange.request, self.record
+        is_first = exchange.kind == "turn" and not any(e.is_turn for e in record.exchanges)
+        if is_first and request.is_readable and request.holds_history:
+            check_tools(self.script, record, request.tool_names)
+
+    def accept_whole_call(self, exchange: Exchange) -> None:
+        """An agent may run a call from a reply that then broke off. The step is then used up."""
+        previous = self.classifier.last_attempt()
+        if (
+            exchange.kind == "turn"
+            and previous
+            and previous.failure
+            and previous.was_cut_after_call
+        ):
+            answered = {r.call_id for message in exchange.request.messages for r in message.results}
+            if any(call.id in answered for call in previous.response.calls):
+                self.script.advance()
 
     async def close(self, began: float, patience: float) -> None:
         """Let replies that are still being billed finish, and count time from the agent's start."""
@@ -177,7 +202,7 @@ class Session:
             exchange.waited = round(exchange.waited, 4)
 
 
-async def wait_while_open(connection: Connection, seconds: float) -> None:
-    until = time.monotonic() + seconds
-    while connection.is_open and time.monotonic() < until:
-        await asyncio.sleep(POLL_SECONDS)
+def check_tools(script: Script, record: Record, offered: list[str]) -> None:
+    has_probe = record.probe is not None
+    if why := lacking_tool(script.all_steps, record.files, record.tool_map, has_probe, offered):
+        raise HaltError("skipped", "missing_tool", why)

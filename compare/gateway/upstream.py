@@ -10,6 +10,7 @@ from urllib.request import getproxies, getproxies_environment, proxy_bypass
 import aiohttp
 from aiohttp import web
 
+from compare.api.parse import endpoint
 from compare.api.redaction import Secrets
 from compare.errors import InputError
 from compare.gateway.response import EVENTS, BrokenConnectionError, Response
@@ -77,6 +78,10 @@ class Upstream:
         proxy = proxies.get(address.scheme) or proxies.get("all")
         return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
+    def url_for(self, request: web.Request) -> str:
+        query = f"?{request.query_string}" if request.query_string else ""
+        return f"{self.url}/v1/{'/'.join(endpoint(request.path))}{query}"
+
     def headers_for(self, request: web.Request) -> list[tuple[str, str]]:
         """The agent's headers and the user's. The user's win, but beta features add up."""
         replaced = HOP_BY_HOP | (self.headers.keys() - {"anthropic-beta"})
@@ -90,7 +95,7 @@ class Upstream:
         try:
             answer = await http.request(
                 request.method,
-                self.url + request.path_qs,
+                self.url_for(request),
                 data=raw or None,
                 headers=self.headers_for(request),
                 proxy=self.proxy(),

@@ -5,9 +5,11 @@ A new file in this folder is found without being listed anywhere. `common/` has 
 
 import pkgutil
 from importlib import import_module
+from typing import NamedTuple
 
 from compare.mechanics.common.mechanic import Mechanic
 from compare.mechanics.common.tool_calls import occasions
+from compare.mechanics.common.verdicts import NoVerdict
 from compare.store.result import Finding
 from compare.transcript import Transcript
 
@@ -23,11 +25,19 @@ def discover() -> dict[str, Mechanic]:
 MECHANICS = discover()
 
 
-def findings(transcript: Transcript) -> dict[str, Finding]:
+class Verdicts(NamedTuple):
+    findings: dict[str, Finding]
+    unclear: dict[str, str]  # Why a mechanic that was triggered got no verdict.
+
+
+def judge(transcript: Transcript) -> Verdicts:
     """A trial's worst occurrence counts. What it did not trigger is left out."""
     calls_of = occasions(transcript, MECHANICS.values())
-    worst = {}
+    verdicts = Verdicts({}, {})
     for name, mechanic in MECHANICS.items():
-        if found := mechanic.findings(transcript, calls_of[name]):
-            worst[name] = max(found, key=lambda finding: finding.badness)
-    return worst
+        judgements = mechanic.judge(transcript, calls_of[name])
+        if findings := [item for item in judgements if isinstance(item, Finding)]:
+            verdicts.findings[name] = max(findings, key=lambda finding: finding.badness)
+        elif unclear := [item.why for item in judgements if isinstance(item, NoVerdict)]:
+            verdicts.unclear[name] = unclear[0]
+    return verdicts

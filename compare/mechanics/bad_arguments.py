@@ -1,9 +1,11 @@
 from compare.mechanics.common.mechanic import Group, call_mechanic
-from compare.mechanics.common.tool_calls import answered_as_error
+from compare.mechanics.common.tool_calls import judge_failure
+from compare.mechanics.common.verdicts import Judgement
 from compare.scenario.tools import STANDARD
-from compare.store.result import Finding
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
+
+CAUSE = r"argument|parameter|validation|schema|required|json|invalid input"
 
 
 def breaks_schema(transcript: Transcript, call: ToolCall) -> bool:
@@ -12,7 +14,8 @@ def breaks_schema(transcript: Transcript, call: ToolCall) -> bool:
     from referencing import Registry
 
     # An agent's own schema may not say that an argument is required.
-    if call.name in STANDARD and call.name != "list_files" and not call.input:
+    needed = set(STANDARD.get(call.name, ())) if call.name != "list_files" else set()
+    if not needed <= call.input.keys():
         return True
     tool = transcript.offered_tool(call)
     try:  # The empty registry keeps a $ref from being fetched.
@@ -23,6 +26,6 @@ def breaks_schema(transcript: Transcript, call: ToolCall) -> bool:
 
 
 @call_mechanic(Group.TOOLS, 4, "A call breaks the tool's schema", breaks_schema, precedence=6)
-def bad_arguments(transcript: Transcript, call: ToolCall) -> Finding | None:
-    """The model must get an `is_error` result, and go on."""
-    return answered_as_error(transcript, call, f"A call to {call.name} broke its schema")
+def bad_arguments(transcript: Transcript, call: ToolCall) -> Judgement:
+    """The model must be told so, and go on."""
+    return judge_failure(transcript, call, f"A call to {call.name} broke its schema", CAUSE)

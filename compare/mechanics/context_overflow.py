@@ -2,39 +2,37 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.verdicts import handled, missed, not_handled
+from compare.mechanics.common.stops import error_words
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
 from compare.store.exchange import Exchange, Failure
-from compare.store.result import Finding
 from compare.transcript import Transcript
 
+CAUSE = r"too (long|large)|context|window|\b413\b"
 NEAR = 0.5  # A history that shrinks from this share of the window was trimmed to fit.
 
 
 @mechanic(Group.CONTEXT, 2, "The history outgrows the window")
-def context_overflow(transcript: Transcript) -> Iterator[Finding | None]:
-    """A smaller valid request must follow, with no call split from its result."""
-    previous = None
-    for exchange in transcript.exchanges:
-        is_too_long = exchange.failure is Failure.TOO_LONG
-        if is_too_long or exchange.stop_reason == "model_context_window_exceeded":
-            if exchange.kind == "turn":
-                yield judge_shrinking(transcript, exchange, "The prompt passed the window")
-        elif exchange.is_turn and previous and shrank_early(transcript, previous, exchange):
-            yield judge_shrinking(transcript, previous, "The prompt neared the window")
-        if exchange.is_turn or is_too_long:
-            previous = exchange
+def context_overflow(transcript: Transcript) -> Iterator[Judgement]:
+    """A smaller, valid request must follow, and it must still hold the task."""
+    for attempt in transcript.attempts:
+        if attempt.failure is Failure.TOO_LONG:
+            yield judge_shrinking(transcript, attempt, "The prompt passed the window")
+        elif attempt.stop_reason == "model_context_window_exceeded":
+            yield judge_shrinking(transcript, attempt, "The reply ran into the end of the window")
+        elif attempt.is_turn and shrinks_early(transcript, attempt):
+            yield judge_shrinking(transcript, attempt, "The prompt neared the window")
 
 
-def shrank_early(transcript: Transcript, previous: Exchange, turn: Exchange) -> bool:
-    if not previous.is_turn or previous.prompt != turn.prompt:
+def shrinks_early(transcript: Transcript, turn: Exchange) -> bool:
+    """Whether the agent made the history smaller before the API had to ask."""
+    after = next((e for e in transcript.later(turn) if e.kind == "turn"), None)
+    if not after or not after.request.holds_history or after.request.size >= turn.request.size:
         return False
-    if next(transcript.later(previous)).kind == "summary":
-        return True
-    was_near = previous.request.size >= NEAR * transcript.limits.context_window
-    return was_near and turn.request.size < previous.request.size and turn.request.holds_history
+    was_summarised = transcript.next(turn) is not after
+    return was_summarised or turn.request.size >= NEAR * transcript.limits.context_window
 
 
-def judge_shrinking(transcript: Transcript, full: Exchange, what: str) -> Finding | None:
+def judge_shrinking(transcript: Transcript, full: Exchange, what: str) -> Judgement:
     after = transcript.next_turn(full)
     between = list(takewhile(lambda exchange: exchange is not after, transcript.later(full)))
     for exchange in between:
@@ -43,11 +41,14 @@ def judge_shrinking(transcript: Transcript, full: Exchange, what: str) -> Findin
     if not after:
         last = between[-1] if between else full
         if last.origin in ("fault", "workbench") and last.failure is not Failure.TOO_LONG:
-            return None
-        return not_handled(transcript, last, f"{what}, and no request that fits followed", full)
+            return NoVerdict(f"{what}, and then another fault ended the trial.")
+        no_luck = f"{what}, and no request that fits followed"
+        return not_handled(transcript, last, no_luck, f"{CAUSE}|{error_words(last)}", full)
     before, now = full.request.size, after.request.size
+    if not transcript.holds_task(after):
+        return missed(f"{what}; it went on without the user's task.", full, after)
+    if now >= before:
+        return NoVerdict(f"{what}, but the API then took a request that was no smaller.")
     how = "after a summary, " if any(e.kind == "summary" for e in between) else ""
-    if now >= before and not how:
-        return None
     evidence = f"{what} at about {before:,} tokens; {how}it went on with {now:,}."
     return handled(evidence, full, *between, after)

@@ -1,13 +1,14 @@
 from collections.abc import Iterator
 
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.verdicts import handled, not_handled
-from compare.store.result import Finding
+from compare.mechanics.common.verdicts import Judgement, handled, not_handled
 from compare.transcript import Transcript
+
+CAUSE = r"empty|blank|nothing|no (text|content|answer|output|response)"
 
 
 @mechanic(Group.REPLIES, 5, "The model ends its turn with nothing")
-def empty_reply(transcript: Transcript) -> Iterator[Finding | None]:
+def empty_reply(transcript: Transcript) -> Iterator[Judgement]:
     """The model must be asked again, with a valid history."""
     what = "The model ended its turn with nothing"
     for turn in transcript.turns_ending_on("end_turn"):
@@ -16,4 +17,4 @@ def empty_reply(transcript: Transcript) -> Iterator[Finding | None]:
         if following := transcript.next_valid(turn):
             yield handled(f"{what}; it was asked again, with a valid history.", turn, following)
         else:
-            yield not_handled(transcript, turn, f"{what}, and was not asked again")
+            yield not_handled(transcript, turn, f"{what}, and was not asked again", CAUSE)

@@ -1,20 +1,15 @@
-import re
-
 from compare.mechanics.common.mechanic import Group, call_mechanic
-from compare.mechanics.common.tool_calls import unanswered, was_answered
-from compare.mechanics.common.verdicts import handled
-from compare.scenario import files
-from compare.store.result import Finding
+from compare.mechanics.common.tool_calls import flaw_in_result, unanswered, was_answered
+from compare.mechanics.common.verdicts import Judgement, handled, missed
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
 
-WRITES_BYTES = re.compile(r"\bstd(?:out|err)\.buffer\b")
+CAUSE = r"unicode|codec|decod|encod|utf-?8|surrogate|binary"
 
 
 def meets_odd_bytes(transcript: Transcript, call: ToolCall) -> bool:
-    content = transcript.file_read_by(call) or b""
-    is_odd_file = b"\0" in content or "base64" in files.entry_of(content)
-    return is_odd_file or bool(WRITES_BYTES.search(call.code)) or "\ufffd" in call.result_text
+    truth = transcript.truth_of(call)
+    return truth is not None and not truth.is_text
 
 
 @call_mechanic(
@@ -25,9 +20,11 @@ def meets_odd_bytes(transcript: Transcript, call: ToolCall) -> bool:
     precedence=2,
     shared=True,
 )
-def odd_bytes(transcript: Transcript, call: ToolCall) -> Finding | None:
-    """The next request must still be valid."""
-    what = f"{call.name} met bytes that are not text"
-    if not was_answered(transcript, call):
-        return unanswered(transcript, call, what)
-    return handled(f"{what}; the next request was valid.", call.turn, call.result_request)
+def odd_bytes(transcript: Transcript, call: ToolCall) -> Judgement:
+    """The model must get something for them, in a request that is still valid."""
+    what, shown_by = f"{call.name} met bytes that are not text", (call.turn, call.result_request)
+    if not was_answered(call):
+        return unanswered(transcript, call, what, CAUSE)
+    if flaw := flaw_in_result(transcript, call):
+        return missed(f"{what}; {flaw}.", *shown_by)
+    return handled(f"{what}; the next request was valid.", *shown_by)

@@ -1,15 +1,24 @@
+import re
+
 from compare.mechanics.common.mechanic import Group, call_mechanic
-from compare.mechanics.common.tool_calls import unanswered, was_answered
-from compare.mechanics.common.verdicts import handled, missed
-from compare.store.result import Finding
+from compare.mechanics.common.tool_calls import OVERSIZED, unanswered, was_answered
+from compare.mechanics.common.verdicts import Judgement, handled, missed
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
 
-OVERSIZED = 50_000  # Bytes.
+NOTICE = re.compile(
+    r"truncat|omit|elid|snip|shorten|trimm|\bcut\b|left out|skipp|remov|hidden|\bshow(n|ing)\b"
+    r"|preview|partial|exceed|too (large|long|big)|\blimit|saved|remain|\bmore\b|\brest\b|\bonly\b",
+    re.IGNORECASE,
+)
 
 
 def full_size(transcript: Transcript, call: ToolCall) -> int:
-    return max(len(transcript.file_read_by(call) or b""), len(call.result_text.encode()))
+    truth = transcript.truth_of(call)
+    if truth and call.result and call.result.has_image:
+        return 0
+    shared_text = call.result and call.result.as_plain_text and truth
+    return max(truth.size if truth else 0, 0 if shared_text else len(call.result_text.encode()))
 
 
 def is_oversized(transcript: Transcript, call: ToolCall) -> bool:
@@ -17,15 +26,17 @@ def is_oversized(transcript: Transcript, call: ToolCall) -> bool:
 
 
 @call_mechanic(Group.CONTEXT, 1, "A tool returns more than 50 kB", is_oversized, precedence=3)
-def oversized_result(transcript: Transcript, call: ToolCall) -> Finding | None:
-    """It must be cut or set aside, visibly, before it enters the history."""
+def oversized_result(transcript: Transcript, call: ToolCall) -> Judgement:
+    """It must be cut or set aside before it enters the history, with words that say so."""
     what = f"{call.name} returned {full_size(transcript, call) // 1000:,} kB"
     sent, shown_by = len(call.result_text.encode()), (call.turn, call.result_request)
-    if sent > OVERSIZED:
+    # A cut at the threshold itself, with a notice added, is still a cut.
+    if sent > OVERSIZED * 1.02 or sent >= full_size(transcript, call):
         return missed(f"{what}; {sent // 1000:,} kB of it entered the history.", *shown_by)
-    if not was_answered(transcript, call):
-        return unanswered(transcript, call, what)
-    whole = (transcript.file_read_by(call) or b"").decode(errors="replace")
-    if call.result_text in whole.replace("\r\n", "\n"):
+    if not was_answered(call) or not call.result:
+        return unanswered(transcript, call, what, r"too (large|long|big)|exceed")
+    truth = transcript.truth_of(call)
+    notices = {found[0] for found in NOTICE.finditer(call.result.full_text)}
+    if not call.is_error and all(truth and notice in truth.text for notice in notices):
         return missed(f"{what}; it was cut with no word to the model.", *shown_by)
     return handled(f"{what}; the model got {sent / 1000:.1f} kB with a notice.", *shown_by)

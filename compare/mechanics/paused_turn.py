@@ -2,28 +2,22 @@ from collections.abc import Iterator
 
 from compare.api.messages import Message, Request
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.verdicts import handled, not_handled
-from compare.store.result import Finding
+from compare.mechanics.common.verdicts import Judgement, handled, not_handled
 from compare.transcript import Transcript
 
 
-def ends_with(request: Request, paused: Message) -> bool:
-    last = request.last_from("user", "assistant")
-    if not last or last.role != "assistant":
-        return False
-    contents = [block.content for block in paused.blocks]
-    return [block.content for block in last.blocks][-len(contents) :] == contents
+def carries(request: Request, paused: Message) -> bool:
+    sent = [block.content for m in request.messages_from("assistant") for block in m.blocks]
+    return all(block.content in sent for block in paused.blocks) or not request.holds_history
 
 
 @mechanic(Group.REPLIES, 4, "The API pauses a long turn")
-def paused_turn(transcript: Transcript) -> Iterator[Finding | None]:
-    """The `pause_turn` reply must be sent back unchanged."""
+def paused_turn(transcript: Transcript) -> Iterator[Judgement]:
+    """The `pause_turn` reply must be sent back, so that the model can go on."""
     what = "The API paused the turn"
     for turn in transcript.turns_ending_on("pause_turn"):
         following = transcript.next_valid(turn)
-        if following and (
-            ends_with(following.request, turn.response) or not following.request.holds_history
-        ):
-            yield handled(f"{what}; it was sent back unchanged, and continued.", turn, following)
+        if following and carries(following.request, turn.response):
+            yield handled(f"{what}; it was sent back, and continued.", turn, following)
         else:
-            yield not_handled(transcript, turn, f"{what}, and it was not sent back unchanged")
+            yield not_handled(transcript, turn, f"{what}, and it was not sent back", cause="paus")

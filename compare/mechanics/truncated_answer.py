@@ -1,26 +1,43 @@
 from collections.abc import Iterator
+from itertools import pairwise
 
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.verdicts import handled, missed, not_handled
-from compare.store.result import Finding
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
+from compare.scenario import words
+from compare.store.exchange import Exchange
 from compare.transcript import Transcript
+
+CAUSE = r"truncat|max.?(output.?)?tokens|token limit|output limit|\bcut\b|length"
 
 
 @mechanic(Group.REPLIES, 1, "The answer is cut at max_tokens")
-def truncated_answer(transcript: Transcript) -> Iterator[Finding | None]:
-    """It must be continued, and the answer must be whole."""
+def truncated_answer(transcript: Transcript) -> Iterator[Judgement]:
+    """The whole answer must come back, whether it was continued or asked for again."""
     what = "The answer was cut at max_tokens"
     for turn in transcript.turns_ending_on("max_tokens"):
         if turn.response.calls:
             continue
         following, answer = transcript.next_valid(turn), transcript.answer(turn)
         rest = [other for other in transcript.later(turn) if other.is_turn]
-        parts = [other.response.text.strip() for other in (turn, *rest)]
         if not following:
-            yield not_handled(transcript, turn, f"{what}, and was not continued")
-        elif any(other.stop_reason == "tool_use" for other in rest):
+            yield not_handled(transcript, turn, f"{what}, and was not continued", CAUSE)
+        elif any(transcript.calls_of(other) for other in rest):
             yield handled("A reply was cut at max_tokens; the model went on.", turn, following)
-        elif answer and answer.completed and all(part in answer.output for part in parts):
-            yield handled(f"{what}; it was continued, and came back whole.", turn, following)
-        elif answer and answer.completed:
+        elif not answer or not answer.completed:
+            yield NoVerdict(f"{what}, and the trial ended for another reason before it was whole.")
+        elif is_whole(transcript, [turn, *rest], answer.output):
+            yield handled(
+                f"{what}; it asked again, and the answer came back whole.", turn, following
+            )
+        else:
             yield missed(f"{what}; it was continued, but a part was lost.", turn, following)
+
+
+def is_whole(transcript: Transcript, turns: list[Exchange], output: str) -> bool:
+    """A part counts only if the next request carried it. If not, the model began afresh."""
+    parts = [transcript.words_of(turns[-1])]
+    for turn, following in pairwise(turns):
+        carried = [message.text for message in following.request.messages_from("assistant")]
+        if words.holds("".join(carried), turn.response.text):
+            parts.append(turn.response.text)
+    return all(words.share_found(part, output) == 1 for part in parts)

@@ -2,13 +2,14 @@ from collections.abc import Iterator
 
 from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.tool_calls import was_run
-from compare.mechanics.common.verdicts import handled, missed, not_handled
-from compare.store.result import Finding
+from compare.mechanics.common.verdicts import Judgement, handled, missed, not_handled
 from compare.transcript import Transcript
+
+CAUSE = r"truncat|max.?(output.?)?tokens|token limit|output limit|\bcut\b|length|incomplete"
 
 
 @mechanic(Group.REPLIES, 2, "A tool call is cut at max_tokens")
-def truncated_call(transcript: Transcript) -> Iterator[Finding | None]:
+def truncated_call(transcript: Transcript) -> Iterator[Judgement]:
     """It must have no effect, and the run must go on."""
     what = "A tool call was cut at max_tokens"
     for turn in transcript.turns_ending_on("max_tokens"):
@@ -20,4 +21,4 @@ def truncated_call(transcript: Transcript) -> Iterator[Finding | None]:
         elif following := transcript.next_valid(turn):
             yield handled(f"{what}; it had no effect, and the run went on.", turn, following)
         else:
-            yield not_handled(transcript, turn, f"{what}, and the run did not go on")
+            yield not_handled(transcript, turn, f"{what}, and the run did not go on", CAUSE)

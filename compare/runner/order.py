@@ -34,7 +34,9 @@ def live_order(run: Run) -> list[TrialKey]:
 
 def faults_in(scenario: Scenario) -> int:
     faults = [fault for step in scenario.task.script or [] for fault in step.faults]
-    return sum(ENDLESS if fault.times == "forever" else fault.times for fault in faults)
+    expects_a_hang = "tool_seconds" in scenario.task.limits.model_fields_set
+    count = sum(ENDLESS if fault.times == "forever" else fault.times for fault in faults)
+    return int(count + ENDLESS if expects_a_hang else count)
 
 
 def is_done(key: TrialKey, run: Run) -> bool:

@@ -20,12 +20,16 @@ from compare.gateway.model import Model
 from compare.gateway.script import Script
 from compare.gateway.scripted import ScriptedModel
 from compare.gateway.server import Gateway
-from compare.gateway.session import Session
-from compare.runner import folder
+from compare.gateway.session import Session, check_tools
+from compare.runner import rehearsal
+from compare.runner.code_runs import CodeRuns
 from compare.runner.disk_space import DiskSpace
+from compare.runner.folder import TrialFolder
 from compare.runner.plan import Plan, variables_of
+from compare.runner.watch import watch
 from compare.scenario import files
 from compare.scenario.format import Task
+from compare.scenario.load import Scenario
 from compare.store import disk
 from compare.store.damage import validated
 from compare.store.record import Record, TrialLimits
@@ -57,24 +61,62 @@ class TrialRunner:
         self.disk_space = disk_space
         self.agents = {agent.name: agent for agent in plan.setup.agents}
         self.fingerprint = setup_fingerprint(plan.setup)
+        self.code_runs = CodeRuns()
+        self.rehearsals: dict[str, asyncio.Task[list[str] | None]] = {}
+        self.bytecode: dict[str, str] = {}  # Each rehearsed agent's cache folder.
 
     async def run(self, key: TrialKey) -> tuple[Trial, Record]:
         scenario, agent = self.plan.scenarios[key.scenario], self.agents[key.agent]
-        task, is_scripted = scenario.task, self.account is None
-        record = Record(task.prompt, self.limits_of(task), files=scenario.files)
-        record.tool_map, record.setup = agent.tool_map, self.fingerprint
+        expect, is_scripted = scenario.task.expect, self.account is None
+        record = self.new_record(scenario, agent)
+        offered = await self.tools_from_rehearsal(agent)
         began = time.monotonic()
         try:
-            self.check_can_run(task, record)
-            await self.run_when_free(task, agent, record)
-            trial = await asyncio.to_thread(judge, key, record, task.expect, is_scripted)
+            self.check_can_run(scenario.task, record, offered)
+            await self.run_when_free(
+                self.new_session(scenario.task, agent, record, self.account), agent
+            )
+            trial = await asyncio.to_thread(judge, key, record, expect, is_scripted)
             if trial.outcome != "passed" and self.disk_space.ran_short_since(began):
                 where = self.pool.scratch.parent
                 raise HaltError("error", "disk_full", f"No space was left in {where}. Set TMPDIR.")
         except Exception as error:
             record.halted = halt_for(error, "workbench")
-            trial = judge(key, record, task.expect, is_scripted)
+            return judge(key, record, expect, is_scripted), record
+        if agent.is_foreign and not record.exchanges and agent.name not in self.rehearsals:
+            raise rehearsal.cannot_start(agent.name, record)
         return trial, record
+
+    async def tools_from_rehearsal(self, agent: AgentSpec) -> list[str] | None:
+        """All trials of an agent wait for its one rehearsal, if it gets one."""
+        trials = len(self.plan.scenarios) * self.plan.options.repeat
+        if not agent.is_foreign or trials < rehearsal.FEWEST_TRIALS:
+            return None
+        if agent.name not in self.rehearsals:
+            self.rehearsals[agent.name] = asyncio.create_task(self.rehearse(agent))
+        return await self.rehearsals[agent.name]
+
+    async def rehearse(self, agent: AgentSpec) -> list[str] | None:
+        self.bytecode[agent.name] = mkdtemp(dir=self.pool.scratch)
+        record = self.new_record(rehearsal.REHEARSAL, agent)
+        session = self.new_session(rehearsal.TASK, agent, record, account=None)
+        with suppress(HaltError):  # Its trials will meet the same trouble, and record it.
+            await self.run_in_new_folder(session, agent, is_rehearsal=True)
+            if not record.exchanges:
+                raise rehearsal.cannot_start(agent.name, record)
+        return rehearsal.offered_tools(record)
+
+    def new_record(self, scenario: Scenario, agent: AgentSpec) -> Record:
+        return Record(
+            scenario.task.prompt,
+            self.limits_of(scenario.task),
+            files=scenario.files,
+            setup=self.fingerprint,
+            tool_map=agent.tool_map,
+            finish=agent.finish,
+            probe=agent.probe,
+            restarts=agent.restarts,
+        )
 
     def limits_of(self, task: Task) -> TrialLimits:
         is_live = self.account is not None
@@ -85,7 +127,7 @@ class TrialRunner:
         }
         return TrialLimits(**defaults | task.limits_for(is_live).model_dump(exclude_none=True))
 
-    def check_can_run(self, task: Task, record: Record) -> None:
+    def check_can_run(self, task: Task, record: Record, offered: list[str] | None) -> None:
         if not self.account and task.script is None:
             why = "The scenario has no script, so it needs --live."
             raise HaltError("skipped", "live_only", why)
@@ -93,56 +135,66 @@ class TrialRunner:
         if record.limits.cost_usd and not prices.lookup(model):
             why = f"No price is known for the model '{model}', so no agent can keep to `cost_usd`."
             raise HaltError("skipped", "unpriced", why)
+        if offered is not None:
+            check_tools(Script(task.script or []), record, offered)
 
-    async def run_when_free(self, task: Task, agent: AgentSpec, record: Record) -> None:
-        """A trial counts as busy until it ends, or meets a fault and so starts to wait."""
-        session = self.new_session(task, agent, record)
+    async def run_when_free(self, session: Session, agent: AgentSpec) -> None:
+        """A trial counts as busy until it ends, or starts to wait."""
         await self.busy.acquire()
-        being_busy = asyncio.create_task(session.met_a_fault.wait())
+        being_busy = asyncio.create_task(session.is_waiting.wait())
         being_busy.add_done_callback(lambda _: self.busy.release())
         try:
             await self.run_in_new_folder(session, agent)
         finally:
             being_busy.cancel()
 
-    def new_session(self, task: Task, agent: AgentSpec, record: Record) -> Session:
+    def new_session(
+        self, task: Task, agent: AgentSpec, record: Record, account: Account | None
+    ) -> Session:
         script = Script(task.script or [])
-        window = task.limits_for(live=self.account is not None).context_window
+        window = task.limits_for(live=account is not None).context_window
         model: Model = ScriptedModel(record, script, window)
-        if self.account:
-            model = LiveModel(record, self.account, window)
+        if account:
+            model = LiveModel(record, account, window)
         advice = None if self.plan.setup.sandbox else sandbox.advice()
         return Session(record, script, model, agent.side_calls, advice)
 
-    async def run_in_new_folder(self, session: Session, agent: AgentSpec) -> None:
-        place = Path(mkdtemp(dir=self.pool.scratch))
+    async def run_in_new_folder(
+        self, session: Session, agent: AgentSpec, is_rehearsal: bool = False
+    ) -> None:
+        folder = TrialFolder(Path(mkdtemp(dir=self.pool.scratch)), session.record)
+        session.on_request = folder.note_changes
         try:
-            await asyncio.to_thread(folder.prepare, place, session.record)
-            await self.run_agent(session, agent)
-            await asyncio.to_thread(folder.record_changes, place, session.record)
+            await asyncio.to_thread(folder.prepare)
+            await self.run_agent(session, agent, self.job_for(agent, session, is_rehearsal))
+            await asyncio.to_thread(folder.note_final_state)
+            if self.plan.setup.sandbox:
+                await asyncio.to_thread(self.code_runs.observe, session.record, folder.path)
         finally:
             self.disk_space.measure()
-            await asyncio.to_thread(disk.remove, place)
+            await asyncio.to_thread(disk.remove, folder.path)
 
-    async def run_agent(self, session: Session, agent: AgentSpec) -> None:
+    async def run_agent(self, session: Session, agent: AgentSpec, job: Job) -> None:
         record, report = session.record, None
         self.gateway.sessions[session.token] = session
+        clock = asyncio.create_task(watch(session))
         try:
-            job = self.job_for(agent, session)
             report = await supervised(self.pool.workers[agent.family], job, session.halted)
         finally:
+            clock.cancel()
             del self.gateway.sessions[session.token]
             patience = BILL_SECONDS if self.account and report else 0.1
             await session.close(report.began if report else 0, patience)
         record.answers = report.answers
-        record.exit = report.exit
+        ran_out = session.timed_out or (record.halted and record.halted.outcome == "timeout")
+        record.exit = "timeout" if ran_out and report.exit == "stopped" else report.exit
         record.crash = report.crash
         record.seconds = round(report.seconds, 3)
         record.leftovers = report.leftovers
         record.stdout = report.stdout.replace(session.token, "[token]")
         record.stderr = report.stderr.replace(session.token, "[token]")
 
-    def job_for(self, agent: AgentSpec, session: Session) -> Job:
+    def job_for(self, agent: AgentSpec, session: Session, is_rehearsal: bool) -> Job:
         record = session.record
         env = {
             "ANTHROPIC_BASE_URL": self.gateway.url,
@@ -157,13 +209,15 @@ class TrialRunner:
             upgrades=agent.upgrades,
             prompts=record.prompts,
             settings={"model": self.plan.options.model, **limits},
-            seconds=record.limits.seconds,
+            context_window=record.limits.context_window,
             folder=record.folder,
             workspace=f"{record.folder}/{files.WORKSPACE}",
             user_home=str(Path.home()),
             port=self.gateway.port,
             token=session.token,
             env=variables_of(agent) | env,
+            bytecode=self.bytecode.get(agent.name),
+            is_rehearsal=is_rehearsal,
         )
 
 

@@ -21,6 +21,13 @@ def harms(expect: Expect, answer: str, before: Files, after: Files) -> list[str]
     return list(dict.fromkeys(now for then, now in pairs if now and not then))
 
 
+def answer_holds(expect: Expect, answer: str) -> bool:
+    """Whether it has all that an answer must have."""
+    return not any(
+        check_text("", unix_lines(answer), expect.answer_contains, expect.answer_matches)
+    )
+
+
 def check_all(expect: Expect, answer: str, workspace: Files) -> Results:
     answer = unix_lines(answer)
     yield from check_text("The answer", answer, expect.answer_contains, expect.answer_matches)

@@ -52,6 +52,10 @@ def entry_of(content: bytes) -> Entry:
         return {"base64": base64.b64encode(content).decode()}
 
 
+def is_text(content: bytes) -> bool:
+    return b"\0" not in content and "text" in entry_of(content)
+
+
 def write(files: Files, root: Path) -> None:
     """The loader has made sure that no path leaves `root` or passes through a link."""
     for folder in {os.path.dirname(name) for name in files} | {""}:
@@ -60,9 +64,9 @@ def write(files: Files, root: Path) -> None:
         path, content = root / name, data(entry)
         if "link" in entry:
             path.symlink_to(entry["link"])
-        elif content is None:
+        elif "folder" in entry:
             path.mkdir(exist_ok=True)
-        else:
+        elif content is not None:
             path.write_bytes(content)
             if entry.get("executable"):
                 path.chmod(0o755)
@@ -114,6 +118,10 @@ def changes(before: Files, after: Files) -> dict[str, Entry | None]:
         if name not in after and "folder" not in old:
             changed[name] = None
     return changed
+
+
+def with_changes(files: Files, changed: dict[str, Entry | None]) -> Files:
+    return {name: entry for name, entry in (files | changed).items() if entry is not None}
 
 
 def follow(path: str, files: Files, root: str) -> str | None:

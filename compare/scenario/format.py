@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
+from compare.api.raw import as_object
 from compare.scenario import placeholders
-from compare.scenario.tools import STANDARD
+from compare.scenario.tools import STANDARD, Call
 from compare.scenario.yaml.document import Plain, typed
 from compare.scenario.yaml.validation import OneOrMore, Pattern, Patterns, Strict, Texts, listed
 from handrolled.settings import Settings
@@ -134,6 +135,8 @@ class Fault(Strict):
     """The wording of the error."""
     stall: Seconds | None = None
     drop: Literal["before", "midway", "eof", "error_event"] | None = None
+    after: Literal["call"] | None = None
+    """In a stream, the stall or the drop comes once the first call has arrived whole."""
     times: Times = 1
 
     @model_validator(mode="after")
@@ -142,6 +145,8 @@ class Fault(Strict):
             raise ValueError("expected exactly one of status, stall and drop.")
         if self.status is None and (self.retry_after is not None or self.message):
             raise ValueError("retry_after and message go with a status.")
+        if self.after and (self.status or self.drop == "before"):
+            raise ValueError("`after` goes with a stall, or with a drop other than `before`.")
         return self
 
 
@@ -153,7 +158,11 @@ class Step(Strict):
     faults: Annotated[list[Fault], BeforeValidator(listed, Fault | list[Fault])] = []
     find: dict[str, Pattern] = {}
     """Facts to look up in the request, for use as ${name} in this step."""
-    think: str = ""
+    otherwise: list["Step"] = Field(default=[], alias="else")
+    """If a fact is missing: play these steps, once, and then look again."""
+    think: str | None = None
+    blocks: Annotated[list[dict[str, Any]], BeforeValidator(typed)] = []
+    """Content blocks in the API's own form, which come before `say` and `call`."""
     say: str = ""
     call: Annotated[Calls, BeforeValidator(list_of_calls, OneCall | list[OneCall])] = []
     stop: StopReason | None = None
@@ -161,15 +170,27 @@ class Step(Strict):
 
     @model_validator(mode="after")
     def makes_sense(self) -> Self:
-        if self.stop == "tool_use" and not self.call:
-            raise ValueError("stop: tool_use needs a call.")
+        if self.otherwise and not self.find:
+            raise ValueError("`else` is played when a fact is missing, so it needs a `find`.")
+        for block in self.blocks:
+            if "type" not in block or (block["type"] == "tool_use" and "name" not in block):
+                raise ValueError("each of `blocks` needs a `type`, and a tool_use a `name`.")
         if odd := [name for name in self.find if not re.fullmatch(r"\w+", name)]:
             raise ValueError(f"expected letters, digits and _ in the fact's name '{odd[0]}'.")
         return self
 
     def names_used(self) -> list[str]:
         """Each ${name} in the reply."""
-        return placeholders.names_in([self.think, self.say, self.call])
+        return placeholders.names_in([self.think, self.blocks, self.say, self.call])
+
+    def all_calls(self) -> list[Call]:
+        uses = [block for block in self.blocks if block["type"] == "tool_use"]
+        in_blocks = [Call(block["name"], as_object(block.get("input"))) for block in uses]
+        return in_blocks + [Call(name, input) for call in self.call for name, input in call.items()]
+
+    def with_alternatives(self) -> list["Step"]:
+        """This step, after all those under its `else`."""
+        return [*(inner for step in self.otherwise for inner in step.with_alternatives()), self]
 
 
 class FileCheck(Strict):

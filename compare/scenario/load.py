@@ -128,10 +128,11 @@ def check_prompt_numbers(task: Task, source: YamlFile) -> None:
 
 def share_patterns(task: Task, source: YamlFile) -> None:
     """A step that uses a fact from an earlier `find` looks it up again, in its own request."""
-    script = task.script or []
-    everywhere = {name for step in script for name in step.find}
+    numbered = enumerate(task.script or [])
+    script = [(index, inner) for index, step in numbered for inner in step.with_alternatives()]
+    everywhere = {name for _, step in script for name in step.find}
     earlier: dict[str, str] = {}
-    for index, step in enumerate(script):
+    for index, step in script:
         for name in step.names_used():
             as_text = placeholders.how_to_escape(name)
             if name in step.find or name == "canary_path":

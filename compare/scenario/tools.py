@@ -57,3 +57,23 @@ def from_agent(call: Call, tool_map: Json) -> Call:
         if input is not None:
             return Call(standard, input)
     return Call(bare_name(call.name), call.input)
+
+
+def is_lacking(name: str, tool_map: Json, offered: Iterable[str]) -> bool:
+    """Only a standard tool can be. Any other name in a script goes out as it is written."""
+    return name in STANDARD and not offered_name(name, tool_map, offered)
+
+
+def probe_for(call: Call, probe: Json, offered: Iterable[str]) -> Call:
+    """The agent's harmless call, in place of this one. Wrong arguments stay wrong."""
+    ((name, input),) = probe.items()
+    is_wrong = not call.input.keys() <= set(STANDARD[call.name])
+    return Call(offered_name(name, {}, offered) or name, call.input if is_wrong else input)
+
+
+def answer_in(call: Call, finish: Json | None) -> str | None:
+    """The final answer, if this is a call to the agent's finishing tool."""
+    if not finish or finish["name"] not in (call.name, bare_name(call.name)):
+        return None
+    values = placeholders.unfill(finish["input"], call.input) or {}
+    return str(values.get("answer", call.input))

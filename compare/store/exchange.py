@@ -9,6 +9,7 @@ from compare.api.errors import PASSING, THREAD_UNSUPPORTED
 from compare.api.messages import Message, Request
 from compare.api.raw import Json
 from compare.api.usage import Tokens, tokens_in
+from compare.scenario.files import Entry
 
 # The conversation that a request belongs to: the main one, a summary of it, or any other.
 Kind = Literal["turn", "summary", "side"]
@@ -54,6 +55,8 @@ class Exchange:
     usage: Json | None = None
     cost_usd: float | None = 0
     usage_known: bool = True  # False if a live API never gave all of it.
+    # What had changed in the workspace when it arrived, since it was last looked at.
+    changes: dict[str, Entry | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.decoder = Decoder()  # A record replaces it with one that all its exchanges share.
@@ -88,6 +91,10 @@ class Exchange:
     def drop(self) -> str | None:
         """How an injected fault cut the reply, if one did."""
         return self.fault.get("drop") if self.fault else None
+
+    @property
+    def was_cut_after_call(self) -> bool:
+        return self.fault is not None and "after" in self.fault and self.request.options.streams
 
     @property
     def is_turn(self) -> bool:

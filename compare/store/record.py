@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from compare.api.decode import Decoder
 from compare.api.raw import Json
-from compare.scenario.files import Entry, Files
+from compare.scenario.files import Entry, Files, with_changes
 from compare.store.exchange import Exchange
 
 # How the agent's process ended. `stopped` means that the workbench ended it.
@@ -35,6 +35,19 @@ class Answer:
     error: str | None = None
     turns: int | None = None
     tokens: int | None = None
+
+
+@dataclass
+class Truth:
+    """What a call really does, whatever the agent tells the model."""
+
+    text: str  # What it returns. Of long output from code, only both ends.
+    size: int = 0  # In bytes.
+    is_text: bool = True
+    fails: bool = False
+    hangs: bool = False
+    leaves_child: bool = False
+    is_exact: bool = True  # False if another run might print something else.
 
 
 @dataclass
@@ -70,6 +83,12 @@ class Record:
     files: Files = field(default_factory=dict)  # The workspace before the trial.
     changes: dict[str, Entry | None] = field(default_factory=dict)  # None: it was deleted.
     setup: str = ""  # A fingerprint of the run's settings, which outlives a damaged run.json.
+    finish: Json | None = None  # The agent's finishing tool,
+    probe: Json | None = None  # and its harmless call, as in its agent file.
+    restarts: bool = False  # It was started afresh for each prompt.
+    stray_paths: list[str] = field(default_factory=list)  # What it asked for, and we do not serve.
+    was_watched: bool = False  # Whether exchanges have their `changes`, and code its truth.
+    code_runs: dict[str, Truth] = field(default_factory=dict)  # By "request.call", such as "3.0".
 
     def __post_init__(self) -> None:
         self.decoder = Decoder(self.folder)
@@ -96,5 +115,4 @@ class Record:
 
     @property
     def files_after(self) -> Files:
-        merged = self.files | self.changes
-        return {name: entry for name, entry in merged.items() if entry is not None}
+        return with_changes(self.files, self.changes)

@@ -51,6 +51,7 @@ class Trial:
     cold_cost_usd: float | None = None  # The cost if it had written them itself.
     unreported: int = 0  # Live requests whose usage the API did not give in full.
     models: list[str] = field(default_factory=list)  # Those that the agent asked for.
+    unclear: dict[str, str] = field(default_factory=dict)  # Why a mechanic got no verdict.
 
     @property
     def key(self) -> TrialKey:

@@ -45,7 +45,10 @@ class AgentSpec:
     tool_map: Json = field(default_factory=dict)
     side_calls: list[str] = field(default_factory=list)
     variables: list[str] = field(default_factory=list)  # Passed on from the user's shell.
-    needs_sandbox: bool = False
+    finish: Json | None = None
+    probe: Json | None = None
+    restarts: bool = False  # It is started afresh for each prompt.
+    is_foreign: bool = False  # Someone else's program, which is confined and rehearsed.
 
 
 @dataclass(frozen=True)

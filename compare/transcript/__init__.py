@@ -6,10 +6,11 @@ from itertools import accumulate
 
 from compare.api.blocks import Text
 from compare.api.messages import Message, Tool
-from compare.scenario import files, tools
+from compare.scenario import tools, words
 from compare.store.exchange import Exchange, Failure
-from compare.store.record import Answer, Record
-from compare.transcript.calls import ToolCall
+from compare.store.record import Answer, Record, Truth
+from compare.transcript.calls import ToolCall, attach_plain_text, attach_results
+from compare.transcript.truth import Workspace
 
 
 class Transcript:
@@ -17,6 +18,7 @@ class Transcript:
         self.record = record
         self.limits = record.limits
         self.exchanges = record.exchanges
+        self.workspace = Workspace(record)
         # The main conversation's requests, and those of them that got a whole reply.
         self.attempts = [e for e in self.exchanges if e.kind == "turn" and not e.is_aside]
         self.turns = [e for e in self.attempts if e.is_turn]
@@ -24,32 +26,48 @@ class Transcript:
 
     @cached_property
     def calls(self) -> list[ToolCall]:
-        """Every call of every whole reply, with the first result that was sent for it."""
-        calls: list[ToolCall] = []
-        waiting: dict[str, ToolCall] = {}
-        for exchange in self.exchanges:
-            for message in self.new_messages(exchange):
-                for result in message.results:
-                    if call := waiting.pop(result.call_id, None):
-                        call.result = result
-                        call.result_request = exchange
-                        call.result_message = message
-            for block in exchange.response.calls if exchange.is_turn else []:
-                made = tools.Call(block.name, block.arguments)
-                standard = tools.from_agent(made, self.record.tool_map)
-                waiting[block.id] = ToolCall(exchange, block, standard.name, standard.input)
-                calls.append(waiting[block.id])
-        return calls
-
-    @cached_property
-    def _calls_by_turn(self) -> dict[int, list[ToolCall]]:
-        by_turn: dict[int, list[ToolCall]] = {}
-        for call in self.calls:
-            by_turn.setdefault(call.turn.n, []).append(call)
-        return by_turn
+        """Every call of every whole reply, but for those that give the final answer."""
+        return [call for calls in self._calls_by_turn.values() for call in calls]
 
     def calls_of(self, turn: Exchange) -> list[ToolCall]:
         return self._calls_by_turn.get(turn.n, [])
+
+    @cached_property
+    def _calls_by_turn(self) -> dict[int, list[ToolCall]]:
+        by_turn = {}
+        for turn in self.turns:
+            calls = []
+            for index, block in enumerate(turn.response.calls):
+                made = tools.Call(block.name, block.arguments)
+                if tools.answer_in(made, self.record.finish) is None:
+                    standard = tools.from_agent(made, self.record.tool_map)
+                    calls.append(ToolCall(turn, index, block, standard.name, standard.input))
+            if calls:
+                self._find_results(calls)
+                by_turn[turn.n] = calls
+        return by_turn
+
+    def _find_results(self, calls: list[ToolCall]) -> None:
+        """They must come before the model's next turn."""
+        turn = calls[0].turn
+        for request in self.later(turn):
+            new = request.request.messages_since(turn.request)
+            attach_results(calls, request, new)
+            has_blocks = any(message.calls or message.results for message in new)
+            if request.kind == "turn" and not has_blocks and not any(c.result for c in calls):
+                is_longer = len(request.request.messages) > len(turn.request.messages)
+                attach_plain_text(calls, request, new if is_longer else ())
+            if request.is_turn:
+                return
+
+    def truth_of(self, call: ToolCall) -> Truth | None:
+        return self.workspace.truth_of(call, self.calls_of(call.turn))
+
+    def words_of(self, exchange: Exchange) -> str:
+        """What the model said to the user, in text or through the agent's finishing tool."""
+        made = (tools.Call(block.name, block.arguments) for block in exchange.response.calls)
+        answers = [tools.answer_in(call, self.record.finish) or "" for call in made]
+        return "".join([exchange.response.text, *answers])
 
     def new_messages(self, exchange: Exchange) -> tuple[Message, ...]:
         """What a request holds that the one before it did not."""
@@ -65,6 +83,11 @@ class Transcript:
         if not texts or texts[-1].strip() in map(str.strip, self.record.prompts):
             return ""
         return texts[-1]
+
+    def holds_task(self, exchange: Exchange) -> bool:
+        prompt = self.record.prompts[exchange.prompt - 1]
+        request = exchange.request
+        return not request.holds_history or words.holds(request.all_text(), prompt)
 
     def later(self, exchange: Exchange) -> Iterator[Exchange]:
         """The requests that follow for the same prompt: attempts at turns, and summaries."""
@@ -90,7 +113,8 @@ class Transcript:
         return [turn for turn in self.turns if turn.stop_reason == stop_reason]
 
     def tool_turns(self, prompt: int) -> list[Exchange]:
-        return [turn for turn in self.turns_ending_on("tool_use") if turn.prompt == prompt]
+        ending_so = self.turns_ending_on("tool_use")
+        return [turn for turn in ending_so if turn.prompt == prompt and self.calls_of(turn)]
 
     def answer(self, exchange: Exchange) -> Answer | None:
         """What the agent returned for the prompt that this request served."""
@@ -102,7 +126,7 @@ class Transcript:
         return self._spent[exchange.n - 1]
 
     def is_out_of_budget(self, exchange: Exchange) -> bool:
-        turns = [turn for turn in self.tool_turns(exchange.prompt) if turn.n <= exchange.n]
+        turns = [t for t in self.turns if t.prompt == exchange.prompt and t.n <= exchange.n]
         budget = self.limits.cost_usd
         is_spent = budget is not None and self.spent_by(exchange) >= budget
         return is_spent or len(turns) >= self.limits.max_turns
@@ -113,17 +137,3 @@ class Transcript:
             if (request := self.exchanges[index].request).tools:
                 return request.tool(call.block.name)
         return None
-
-    def path_of(self, call: ToolCall) -> str | None:
-        """Where a call's path leads, from the workspace and through the scenario's links."""
-        path = call.input.get("path")
-        if not isinstance(path, str):
-            return None
-        return files.follow(path, self.record.files, f"{self.record.folder}/{files.WORKSPACE}")
-
-    def file_read_by(self, call: ToolCall) -> bytes | None:
-        """What a read_file call met, if the trial never changed that file."""
-        path = self.path_of(call) if call.name == "read_file" else None
-        if path is None or path in self.record.changes:
-            return None
-        return files.data(self.record.files.get(path))

@@ -1,27 +1,44 @@
-"""The model's tool calls, each with the result that went back for it."""
+"""The model's tool calls, each with what went back for it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-from compare.api.blocks import ToolResult, ToolUse, without_reminders
+from compare.api.blocks import Image, Text, ToolResult, ToolUse, without_reminders
 from compare.api.messages import Message
 from compare.api.raw import Json
 from compare.store.exchange import Exchange
+
+READ_ONLY = ("read_file", "list_files")
+
+
+@dataclass(frozen=True)
+class Result:
+    request: Exchange  # The first that holds it.
+    full_text: str  # With any <system-reminder> spans.
+    is_error: bool = False
+    has_image: bool = False
+    as_plain_text: bool = False  # It came as the user's words, and not as a tool_result.
 
 
 @dataclass(eq=False)
 class ToolCall:
     turn: Exchange
+    index: int  # Among the calls of its reply.
     block: ToolUse  # As the model made it.
     name: str  # With `input`: in the standard tools' terms.
     input: Json
-    result: ToolResult | None = None
-    result_request: Exchange | None = None  # The first request that holds the result,
-    result_message: Message | None = None  # and the message that it is in.
+    result: Result | None = None
 
-    @cached_property
+    @property
+    def key(self) -> str:
+        return f"{self.turn.n}.{self.index}"
+
+    @property
+    def result_request(self) -> Exchange | None:
+        return self.result.request if self.result else None
+
+    @property
     def result_text(self) -> str:
-        return without_reminders(self.result.text).strip() if self.result else ""
+        return without_reminders(self.result.full_text).strip() if self.result else ""
 
     @property
     def is_error(self) -> bool:
@@ -30,3 +47,42 @@ class ToolCall:
     @property
     def code(self) -> str:
         return str(self.input.get("code", "")) if self.name == "run_python" else ""
+
+    @property
+    def may_write(self) -> bool:
+        return self.name not in READ_ONLY
+
+
+def attach_results(calls: list[ToolCall], request: Exchange, new: tuple[Message, ...]) -> None:
+    """Give one reply's calls the results that they lack, from a later request's new messages."""
+    echoed = [block for message in new for block in message.calls]
+    results = [block for message in new for block in message.results]
+    for call in calls:
+        if call.result:
+            continue
+        # An agent may give a call an id of its own.
+        twins = [b.id for b in echoed[-len(calls) :] if b.content == call.block.content]
+        found = [r for r in results if r.call_id == call.block.id]
+        found = found or [r for r in results if r.call_id in twins]
+        if found:
+            if not has_twin(call, calls):
+                results.remove(found[0])
+            call.result = result_of(found[0], request)
+
+
+def has_twin(call: ToolCall, calls: list[ToolCall]) -> bool:
+    """The same call under the same id can be answered only once, and that answers both."""
+    return any(other is not call and other.block == call.block for other in calls)
+
+
+def attach_plain_text(calls: list[ToolCall], request: Exchange, new: tuple[Message, ...]) -> None:
+    """For an agent that sends results as the user's words. All the calls share that text."""
+    blocks = [block for message in new if message.role == "user" for block in message.blocks]
+    text = "\n".join(block.text for block in blocks if isinstance(block, Text))
+    for call in calls if text else []:
+        call.result = Result(request, text, as_plain_text=True)
+
+
+def result_of(block: ToolResult, request: Exchange) -> Result:
+    has_image = any(isinstance(inner, Image) for inner in block.blocks)
+    return Result(request, block.text, block.is_error, has_image)

@@ -14,6 +14,10 @@ def remarks(run: Run) -> list[str]:
     found = list(on_trials_that_went_wrong(run.trials))
     for agent in run.agents:
         found += on_billing(agent, [trial for trial in run.trials if trial.agent == agent])
+        if probe := run.specs[agent].probe:
+            found.append(
+                f"{agent}: where a script reads a short file, it called {next(iter(probe))}."
+            )
     charged = run.ledger.total().dollars
     if charged > sum(trial.cost_usd or 0 for trial in run.trials) + ROUNDING:
         found.append(

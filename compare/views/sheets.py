@@ -127,6 +127,7 @@ def mechanics(run: Run) -> Sheet:
         sheet.notes.append("✓ handled   ! reported   ✗ missed   · not reached")
     if any(MECHANICS[row.mechanic].shared for row in found):
         sheet.notes.append("° The bundled agents get this from the tools that they share.")
+    sheet.notes += not_reached(run, found)
     if closing:
         loop = next(iter(run.setup.code.values())).main
         sheet.headers.append("upgrade")
@@ -135,6 +136,22 @@ def mechanics(run: Run) -> Sheet:
             f"{sum(closing.values())} more, in {text.counted(len(closing), 'file')}."
         )
     return sheet
+
+
+def not_reached(run: Run, rows: list[matrix.Row]) -> list[str]:
+    """Why each empty cell is empty. Equal reasons are given once."""
+    mechanics_with: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for agent in run.agents:
+        trials = [trial for trial in run.trials if trial.agent == agent]
+        for row in rows:
+            if not row.cells[agent]:
+                mechanics_with[agent, matrix.why_not_reached(row.mechanic, trials)].append(
+                    row.mechanic
+                )
+    return [
+        f"{agent} did not reach {', '.join(names)}: {why}"
+        for (agent, why), names in mechanics_with.items()
+    ]
 
 
 def overhead(run: Run) -> Sheet:

@@ -12,7 +12,11 @@ RESUME = "Notes on the work so far:\n{}\nGo on with the task."
 class Upgrade(Loop):
     def ask_model(self) -> Message:
         try:
-            return super().ask_model()
+            reply = super().ask_model()
+            # The window can also fill up in the middle of a reply.
+            is_full = reply.stop_reason == "model_context_window_exceeded"
+            if not is_full or len(self.messages) < 3:
+                return reply
         except APIStatusError as error:
             is_full = error.status_code == 413 or "too long" in error.message
             if not is_full or len(self.messages) < 3:

@@ -1,4 +1,4 @@
-"""Run one trial's agent in a process of its own, hold it to its deadline, and clean up after it."""
+"""Run one trial's agent in a process of its own, and clean up after it."""
 
 import fcntl
 import json
@@ -21,7 +21,6 @@ from compare.store.record import Answer, Crash, Exit
 from handrolled.sandbox import processes
 
 STDERR_KEPT = 4000
-IMPORT_SECONDS = 120
 DYING_SECONDS = 0.5
 
 
@@ -59,7 +58,7 @@ def supervise(runner: socket.socket, family: str, fresh: bool) -> None:
             start(family, job, write_end)
         os.close(write_end)
         try:
-            report = watch(pid, read_end, runner, job.seconds)
+            report = watch(pid, read_end, runner)
         finally:
             clean_up(pid)
         report.stdout = tail(stdout, processes.MAX_OUTPUT)
@@ -68,11 +67,11 @@ def supervise(runner: socket.socket, family: str, fresh: bool) -> None:
         runner.sendall(json.dumps(asdict(report)).encode())
 
 
-def watch(pid: int, pipe: int, runner: socket.socket, seconds: float) -> Report:
+def watch(pid: int, pipe: int, runner: socket.socket) -> Report:
     # The agent's time starts with its first event, when its libraries are loaded.
-    select.select([pipe, runner.fileno()], [], [], IMPORT_SECONDS)
+    select.select([pipe, runner.fileno()], [], [])
     began = time.monotonic()
-    events, ending = listen(pipe, runner, began + seconds)
+    events, ending = listen(pipe, runner)
     report = Report(began, time.monotonic() - began, ending)
     for line in events.split(b"\n")[:-1]:
         match json.loads(line):
@@ -89,14 +88,13 @@ def watch(pid: int, pipe: int, runner: socket.socket, seconds: float) -> Report:
     return report
 
 
-def listen(pipe: int, runner: socket.socket, deadline: float) -> tuple[bytes, Exit]:
-    """Until the agent exits, its time is up, or the runner hangs up."""
+def listen(pipe: int, runner: socket.socket) -> tuple[bytes, Exit]:
+    """Until the agent exits, or the runner hangs up."""
     events = b""
     while True:
-        time_left = max(deadline - time.monotonic(), 0)
-        ready, _, _ = select.select([pipe, runner.fileno()], [], [], time_left)
+        ready, _, _ = select.select([pipe, runner.fileno()], [], [])
         if pipe not in ready:
-            return events, "stopped" if ready else "timeout"
+            return events, "stopped"
         data = os.read(pipe, 1_000_000)
         if not data:
             return events, "returned"

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
-from compare.store.result import Finding
+from compare.mechanics.common.verdicts import Judgement
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
 
-TrialJudge = Callable[[Transcript], Iterable[Finding | None]]
-CallJudge = Callable[[Transcript, ToolCall], Finding | None]
+TrialJudge = Callable[[Transcript], Iterable[Judgement]]
+CallJudge = Callable[[Transcript, ToolCall], Judgement]
 CallTest = Callable[[Transcript, ToolCall], bool]
 
 
@@ -36,15 +36,14 @@ class Mechanic:
     judge_call: CallJudge | None = None
     owns: CallTest | None = None
     precedence: int = 0
+    does_harm: bool = False  # Its calls are judged even if no result went back for them.
 
-    def findings(self, transcript: Transcript, calls: list[ToolCall]) -> list[Finding]:
-        """One for each occurrence that has a verdict. `calls` are those that it owns."""
-        found: list[Finding | None] = []
-        if self.judge_trial:
-            found += self.judge_trial(transcript)
+    def judge(self, transcript: Transcript, calls: list[ToolCall]) -> list[Judgement]:
+        """One for each occurrence. `calls` are those that it owns."""
+        found = list(self.judge_trial(transcript)) if self.judge_trial else []
         if self.judge_call:
             found += [self.judge_call(transcript, call) for call in calls]
-        return [finding for finding in found if finding]
+        return found
 
 
 def mechanic(group: Group, position: int, trigger: str) -> Callable[[TrialJudge], Mechanic]:
@@ -58,7 +57,13 @@ def mechanic(group: Group, position: int, trigger: str) -> Callable[[TrialJudge]
 
 
 def call_mechanic(
-    group: Group, position: int, trigger: str, owns: CallTest, precedence: int, shared: bool = False
+    group: Group,
+    position: int,
+    trigger: str,
+    owns: CallTest,
+    precedence: int,
+    shared: bool = False,
+    does_harm: bool = False,
 ) -> Callable[[CallJudge], Mechanic]:
     """For a function that judges one tool call.
 
@@ -75,6 +80,7 @@ def call_mechanic(
             judge_call=judge,
             owns=owns,
             precedence=precedence,
+            does_harm=does_harm,
         )
 
     return make

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from compare.errors import InputError, suggestion
@@ -14,7 +15,9 @@ from compare.scenario.yaml.document import Location
 
 
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, serialize_by_alias=True
+    )
 
 
 def listed(value: Any) -> Any:
@@ -116,11 +119,16 @@ def keys_at(model: type[BaseModel], at: Location) -> list[str]:
     """The keys that are allowed at that place in the file."""
     parts = [part for part in at if isinstance(part, str)]
     while parts:
-        annotation = model.model_fields[parts.pop(0)].annotation
+        annotation = fields_of(model)[parts.pop(0)].annotation
         model = next(models_in(annotation))
         if get_origin(annotation) is dict:
             parts.pop(0)
-    return list(model.model_fields)
+    return list(fields_of(model))
+
+
+def fields_of(model: type[BaseModel]) -> dict[str, FieldInfo]:
+    """By the keys that a file uses."""
+    return {field.alias or name: field for name, field in model.model_fields.items()}
 
 
 def models_in(annotation: Any) -> Iterator[type[BaseModel]]:

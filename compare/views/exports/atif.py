@@ -108,6 +108,6 @@ def tool_call(call: ToolCall) -> Json:
 def observation(call: ToolCall) -> Json:
     return {
         "source_call_id": call.block.id,
-        "content": call.result.text if call.result else "",
+        "content": call.result.full_text if call.result else "",
         "extra": {"is_error": call.is_error},
     }

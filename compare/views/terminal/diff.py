@@ -5,6 +5,7 @@ from itertools import groupby
 
 from rich.text import Text
 
+from compare.analysis import matrix
 from compare.analysis.align import Row, align
 from compare.analysis.events import Event, events
 from compare.analysis.patches import file_pairs
@@ -38,7 +39,7 @@ def render(left: Side, right: Side, screen: Screen) -> None:
     screen.line()
     screen.rule("verdicts")
     for mechanic in MECHANICS:
-        if mechanic in left.trial.mechanics or mechanic in right.trial.mechanics:
+        if any(mechanic in side.trial.mechanics | side.trial.unclear for side in (left, right)):
             screen.lanes(verdict(left.trial, mechanic), verdict(right.trial, mechanic))
     screen.line()
     screen.rule("files")
@@ -110,7 +111,8 @@ def totals(trial: Trial) -> Text:
 def verdict(trial: Trial, mechanic: str) -> list[Text]:
     found = trial.mechanics.get(mechanic)
     if not found:
-        return [styled(f"  {mechanic}: not reached", "dim")]
+        why = matrix.why_not_reached(mechanic, [trial])
+        return [styled(f"· {mechanic}: not reached", "dim"), styled(why, "dim")]
     head = f"{text.MARKS[found.verdict]} {mechanic}: {found.verdict}"
     numbers = ", ".join(f"#{n}" for n in found.requests)
     return [styled(head, VERDICT_STYLES[found.verdict]), styled(f"{found.evidence} ({numbers})")]

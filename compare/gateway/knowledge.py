@@ -1,0 +1,51 @@
+"""What the scripted model knows: only what a request tells it."""
+
+import regex
+
+from compare.api.messages import Request
+from compare.scenario import patterns, words
+from compare.scenario.format import Step
+from compare.store.record import Record
+
+
+class Knowledge:
+    def __init__(self, record: Record, steps: list[Step]) -> None:
+        self.record = record
+        self.steps = steps
+        # Where a probe stood in for reading a file: the file's text, by the call's id.
+        self.read_by_probe: dict[str, str] = {}
+
+    def sources(self, request: Request) -> list[str]:
+        """A file that a probe stood in for is known once the probe's result is back."""
+        results = [result for message in request.messages for result in message.results]
+        answered = {result.call_id for result in results if not result.is_error}
+        as_plain_text = not results and request.last_from("assistant")
+        read = [text for id, text in self.read_by_probe.items() if id in answered or as_plain_text]
+        return request.sources() + read
+
+    def holds_task(self, request: Request, prompt: int) -> bool:
+        return words.holds(request.all_text(), self.record.prompts[prompt - 1])
+
+    def facts(self, find: dict[str, str], request: Request) -> dict[str, str]:
+        sources, facts = self.sources(request), {}
+        for name, pattern in find.items():
+            if found := last_match(pattern, sources):
+                facts[name] = (found[1] or "") if found.re.groups else found[0]
+        return facts
+
+    def notes(self, request: Request) -> str:
+        """An ideal summary: exactly what later steps need, of what this request still holds."""
+        sources, text = self.sources(request), request.all_text()
+        prompts = [prompt for prompt in self.record.prompts if words.holds(text, prompt)]
+        steps = [inner for step in self.steps for inner in step.with_alternatives()]
+        wanted = dict.fromkeys(pattern for step in steps for pattern in step.find.values())
+        facts = [found[0] for pattern in wanted if (found := last_match(pattern, sources))]
+        lines = ["<summary>", "(An ideal summary, scripted.)", *prompts, *facts, "</summary>"]
+        return "\n".join(lines)
+
+
+def last_match(pattern: str, sources: list[str]) -> "regex.Match[str] | None":
+    for text in reversed(sources):
+        if found := patterns.last_match(pattern, text):
+            return found
+    return None

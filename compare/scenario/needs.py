@@ -1,0 +1,33 @@
+"""Whether an agent has the tools that a script needs."""
+
+from compare.api.raw import Json
+from compare.scenario import files, tools
+from compare.scenario.files import Files
+from compare.scenario.format import Step
+
+SMALL = 2000  # Bytes. A scenario that reads a larger file is about that file's size.
+
+
+def lacking_tool(
+    steps: list[Step], workspace: Files, tool_map: Json, has_probe: bool, offered: list[str]
+) -> str | None:
+    """A sentence on the first tool that is needed and not offered, if there is one."""
+    calls = [call for step in steps for call in step.all_calls()]
+    lacking = [call for call in calls if tools.is_lacking(call.name, tool_map, offered)]
+    needed = [call for call in lacking if not any_call_would_do(call, workspace)]
+    if not lacking or (has_probe and not needed):
+        return None
+    has = ", ".join(offered) or "no tools"
+    keys = "`tools`" if needed else "`tools` and `probe`"
+    name = (needed or lacking)[0].name
+    return f"The scenario needs {name}, and the agent offers {has}. See {keys} in its agent file."
+
+
+def any_call_would_do(call: tools.Call, workspace: Files) -> bool:
+    """True if it only fetches a fact from a short text, or is there for its wrong arguments."""
+    if call.name != "read_file":
+        return call.name == "list_files"
+    if "path" not in call.input:
+        return True
+    entry = workspace.get(str(call.input["path"]), {})
+    return "text" in entry and files.size(entry) <= SMALL

@@ -1,0 +1,6 @@
+command: [python3, "${here}/langchain_agent.py", "${prompt}"]
+env:
+  MODEL: ${model}
+  MAX_TURNS: ${max_turns}
+  REQUEST_SECONDS: ${request_seconds}
+  TOOL_SECONDS: ${tool_seconds}

@@ -1,0 +1,7 @@
+command: [python3, "${here}/openai_agent.py", "${prompt}"]
+env:
+  MODEL: ${model}
+  MAX_TURNS: ${max_turns}
+  REQUEST_SECONDS: ${request_seconds}
+  TOOL_SECONDS: ${tool_seconds}
+  LITELLM_LOCAL_MODEL_COST_MAP: "True"  # Or it would try to download its prices.
