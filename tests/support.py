@@ -33,6 +33,13 @@ PILOT = {
     "script": [READ, ANSWER],
     "expect": {"answer_contains": ["4200"]},
 }
+# The start of an agent that makes one request.
+ASK = """
+import json, os, sys, urllib.request
+body = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": sys.argv[1]}]}
+url, key = os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages", os.environ["ANTHROPIC_API_KEY"]
+urllib.request.urlopen(urllib.request.Request(url, json.dumps(body).encode(), {"x-api-key": key}))
+"""
 
 
 def clean_env(**more):
@@ -114,9 +121,12 @@ def running_in(folder):
 
 
 @contextmanager
-def gateway(script, **limits):
-    """A scripted gateway with one trial. Yields its URL and its session."""
-    task = Task.model_validate({"prompt": PILOT["prompt"], "script": script})
+def gateway(script, prompt="?", **limits):
+    """A scripted gateway with one trial. Yields its URL and its session.
+
+    Any request holds a prompt that has no words.
+    """
+    task = Task.model_validate({"prompt": prompt, "script": script})
     limits = task.limits.model_dump() | {"context_window": 10**6} | limits
     record, position = Record(task.prompt, TrialLimits(**limits)), Script(task.script)
     session = Session(record, position, ScriptedModel(record, position, limits["context_window"]))

@@ -64,6 +64,7 @@ class TrialRunner:
         self.code_runs = CodeRuns()
         self.rehearsals: dict[str, asyncio.Task[list[str] | None]] = {}
         self.bytecode: dict[str, str] = {}  # Each rehearsed agent's cache folder.
+        self.started: set[str] = set()  # The agents that have been seen to call the API.
 
     async def run(self, key: TrialKey) -> tuple[Trial, Record]:
         scenario, agent = self.plan.scenarios[key.scenario], self.agents[key.agent]
@@ -83,7 +84,9 @@ class TrialRunner:
         except Exception as error:
             record.halted = halt_for(error, "workbench")
             return judge(key, record, expect, is_scripted), record
-        if agent.is_foreign and not record.exchanges and agent.name not in self.rehearsals:
+        if record.exchanges:
+            self.started.add(agent.name)
+        elif agent.is_foreign and agent.name not in self.started:
             raise rehearsal.cannot_start(agent.name, record)
         return trial, record
 
@@ -102,8 +105,10 @@ class TrialRunner:
         session = self.new_session(rehearsal.TASK, agent, record, account=None)
         with suppress(HaltError):  # Its trials will meet the same trouble, and record it.
             await self.run_in_new_folder(session, agent, is_rehearsal=True)
-            if not record.exchanges:
-                raise rehearsal.cannot_start(agent.name, record)
+        if record.exchanges:
+            self.started.add(agent.name)
+        elif record.exit == "timeout":  # One that only crashed may need its scenarios' files.
+            raise rehearsal.cannot_start(agent.name, record)
         return rehearsal.offered_tools(record)
 
     def new_record(self, scenario: Scenario, agent: AgentSpec) -> Record:

@@ -101,14 +101,10 @@ def test_continuation_sends_no_blank_block():
 
 def test_the_cases_that_the_sdk_loses(bundled):
     assert bundled.trial("paused_turn", "sdk").reason == "pause_turn"
-    outcomes = [bundled.trial("oversized_result_tail", a).outcome for a in bundled.agents]
-    assert outcomes == ["passed", "failed", "passed", "failed"]
-
-
-def test_the_sdk_gives_up_when_its_unstreamed_resend_is_cut():
-    faults = [{"drop": "error_event"}, {"drop": "eof"}]
-    sdk, upgraded = trials("sdk,handrolled+retry", script=[READ, ANSWER | {"faults": faults}])
-    assert (sdk.reason, upgraded.outcome) == ("api_error", "passed")
+    turns = [bundled.trial("oversized_result_tail", a).turns for a in bundled.agents]
+    assert turns == [2, 3, 2, 3]
+    both = [bundled.trial("broken_connection_error_then_cut", a) for a in ("sdk", "handrolled+all")]
+    assert [(t.outcome, t.reason) for t in both] == [("incomplete", "api_error"), ("passed", None)]
 
 
 def test_all_upgrades_handle_whatever_the_sdk_handles(bundled):

@@ -3,22 +3,27 @@
 import os
 import socket
 import sys
+from pathlib import Path
 
 import pytest
 
 import compare
 from compare.agents import registry
 from compare.scenario import tools
-from tests.support import ROOT, cli, running_in, scenario, script_agent, trials, verdicts, write
+from tests.support import (
+    ASK,
+    ROOT,
+    cli,
+    running_in,
+    scenario,
+    script_agent,
+    trials,
+    verdicts,
+    write,
+)
 
 pytestmark = pytest.mark.slow
 
-ASK = """
-import json, os, sys, urllib.request
-body = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": sys.argv[1]}]}
-url, key = os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages", os.environ["ANTHROPIC_API_KEY"]
-urllib.request.urlopen(urllib.request.Request(url, json.dumps(body).encode(), {"x-api-key": key}))
-"""
 TALK = {"script": [{"say": "Hello."}], "expect": None}
 
 
@@ -44,7 +49,7 @@ def test_the_tutorial_loop_is_driven_through_its_tool_map(back_end):
 
 
 def test_the_anthropic_tool_runner_is_metered_despite_its_threads():
-    cli("run", "paused_turn", "parallel_calls", "--agents", ROOT / "docs/examples/tool-runner.yaml")
+    cli("run", "paused_turn", "parallel_calls", "--agents", ROOT / "docs/field/tool-runner.yaml")
     paused, parallel = compare.open_run().trials
     assert verdicts(paused) == {"tool_dispatch": "handled", "paused_turn": "handled"}
     assert (parallel.outcome, parallel.turns, parallel.requests) == ("passed", 2, 3)
@@ -81,9 +86,8 @@ for attempt in {attempts}:
 @pytest.mark.parametrize(
     ("code", "outcome", "reason", "says"),
     [
-        ("import sys; print('no key', file=sys.stderr)", "crashed", "no_requests", "no key"),
-        ("import missing_module", "crashed", "no_requests", "No module named 'missing_module'"),
         (ASK + "sys.exit(3)", "incomplete", "stopped", ""),
+        (ASK + "print('Error: no luck')", "incomplete", "stopped", ""),
         (ASK + "sys.exit(4)", "crashed", "exit_status", "status 4"),
         (ASK + "while True: print('flood' * 999)", "crashed", "limit", "printed more than"),
         (
@@ -93,21 +97,73 @@ for attempt in {attempts}:
             "ran past 3 s",
         ),
     ],
-    ids=["silent", "broken", "stopped", "crashed", "flood", "deaf"],
+    ids=["stopped", "says so", "crashed", "flood", "deaf"],
 )
 def test_a_failing_agent_is_explained_and_costs_no_other_trial(
     tmp_path, code, outcome, reason, says
 ):
-    agent = script_agent(code, stopped_codes=[3])
+    agent = script_agent(code, stopped_codes=[3], stopped="^Error: ")
     theirs, ours = trials(f"{agent},handrolled", limits={"seconds": 3}, **TALK)
     assert (theirs.outcome, theirs.reason, ours.outcome) == (outcome, reason, "passed")
     assert says in theirs.detail
     assert not running_in(tmp_path / "mine")
 
 
-def test_an_agent_that_cannot_start_says_why():
-    ran = cli("run", "tool_dispatch", "--agents", write("a.yaml", {"command": ["no-such-program"]}))
-    assert "cannot start: no program 'no-such-program'" in ran.stdout
+@pytest.mark.parametrize(
+    ("code", "says"),
+    [
+        ("import sys; print('Hello'); sys.exit('no key')", ["stdout: Hello", "stderr: no key"]),
+        ("import missing_module", ["No module named 'missing_module'"]),
+        (ASK.replace("/v1/messages", "/v1/chat/completions"), ["/v1/chat/completions"]),
+    ],
+    ids=["silent", "broken", "another protocol"],
+)
+def test_an_agent_that_cannot_start_stops_the_run_and_says_why(code, says):
+    ran = cli("run", "--agents", f"{script_agent(code)},handrolled", "--out", "out", status=2)
+    assert all(words in ran.stderr for words in says), ran.stderr
+    assert not list(Path("out").glob("trials/*/mine.*"))
+
+
+def test_a_missing_program_is_named():
+    agent = write("a.yaml", {"command": ["no-such-program"]})
+    assert (
+        "no program 'no-such-program'"
+        in cli("run", "tool_dispatch", "--agents", agent, status=2).stderr
+    )
+
+
+def test_variables_take_values_and_files_in_the_command_can_be_read(tmp_path):
+    settings = write("elsewhere/settings.txt", "readable").resolve()
+    write("mine/agent.py", ASK + "print(os.environ['SIZE'], open(sys.argv[2]).read())")
+    command = [sys.executable, "${here}/agent.py", "${prompt}", str(settings)]
+    agent = write("mine/a.yaml", {"command": command, "env": {"SIZE": "${context_window}"}})
+    (trial,) = trials([agent], limits={"context_window": 4000}, **TALK)
+    assert trial.answer == "4000 readable"
+
+
+def test_start_up_is_not_held_against_the_deadline():
+    (trial,) = trials(
+        script_agent("import time; time.sleep(2.5)" + ASK), limits={"seconds": 2}, **TALK
+    )
+    assert trial.outcome == "passed"
+
+
+def test_bytecode_is_compiled_once_and_no_trial_can_change_it():
+    write("mine/helper.py", "")
+    code = ASK + "import helper\nprint(os.path.exists(helper.__cached__))\n"
+    code += "try: open(helper.__cached__, 'w')\nexcept OSError: print('refused')"
+    run = compare.run(scenario(**TALK), script_agent(code), repeat=3)
+    assert [trial.answer.split() for trial in run.trials] == [["True", "refused"]] * 3
+
+
+def test_a_loop_with_no_limit_is_stopped_once_that_is_plain():
+    (trial,) = compare.run("turn_limit", [ROOT / "docs/examples/tutorial.yaml"]).trials
+    assert (trial.outcome, trial.reason, verdicts(trial)["turn_limit"]) == (
+        "timeout",
+        "runaway",
+        "missed",
+    )
+    assert trial.turns < 100
 
 
 def test_a_prompt_reaches_the_command_as_one_untouched_argument():
@@ -126,7 +182,7 @@ def test_mistakes_in_an_agent_file_name_their_line():
     assert str(caught.value).splitlines() == [
         "a.yaml:1: command[1]: unknown placeholder ${promt}. Did you mean 'prompt'? To keep it as text, write ${$}{promt}.",
         "a.yaml:3: tools.read_fil: unknown tool. Did you mean 'read_file'?",
-        "b.yaml:2: env[0]: ANTHROPIC_API_KEY cannot be passed: the workbench sets or withholds it.",
+        "b.yaml:2: env: ANTHROPIC_API_KEY cannot be passed: the workbench sets or withholds it.",
     ]
 
 
@@ -141,8 +197,8 @@ def test_a_tool_map_works_both_ways():
 
 
 def test_an_agent_file_may_name_its_own_summary_requests():
-    code = ASK.replace("sys.argv[1]", '"Boil it down."') + ASK
-    (trial,) = compare.run(scenario(**TALK), script_agent(code, side_calls="Boil it")).trials
+    code = ASK.replace("sys.argv[1]", '"Shorter, please."') + ASK
+    (trial,) = compare.run(scenario(**TALK), script_agent(code, side_calls="Shorter")).trials
     assert (trial.turns, trial.side_calls) == (1, 1)
 
 

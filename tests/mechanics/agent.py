@@ -1,4 +1,4 @@
-"""An agent that gets every mechanic right, unless the file `.habit` in its workspace names a flaw.
+"""An agent that gets every mechanic right, unless the file `.habit` in its workspace says otherwise.
 
 It knows no scenario, and shares no code with the bundled agents. It also goes its own ways: raw
 HTTP, a history that is trimmed instead of summarised, and memory in a file.
@@ -47,8 +47,13 @@ def stop(why, partial=""):
     sys.exit(3)
 
 
-def post(messages):
+def post(messages, options):
     body = {"model": "claude-sonnet-5-6", "max_tokens": 999, "tools": TOOLS, "messages": messages}
+    body |= options
+    if HABIT == "stamps_the_time":
+        body["system"] = f"It is {time.time()}."
+    if HABIT == "finishing_tool":
+        body["tools"] = [*TOOLS, {"name": "submit", "input_schema": {"required": ["text"]}}]
     if HABIT != "no_cache":
         body["cache_control"] = {"type": "ephemeral"}
     host = os.environ["ANTHROPIC_BASE_URL"].removeprefix("http://")
@@ -64,12 +69,23 @@ def post(messages):
         line.close()
 
 
-def ask(messages):
+def ask(messages, **options):
     for attempt in range(8):
-        status, body, wait = post(messages)
+        status, body, wait = post(messages, options)
         if status == 200:
             return body
-        if status is None and HABIT == "keeps_half":
+        if HABIT == "starts_over":
+            time.sleep(0.1)
+            del messages[1:]
+        elif HABIT == "dies_obscurely":
+            return body["content"]
+        elif HABIT == "raises":
+            raise RuntimeError(body["error"]["message"])
+        elif status == 529 and HABIT == "falls_back" and not options:
+            options = {"model": "claude-haiku-4-5"}
+        elif status == 400 and HABIT == "drops_the_task":
+            messages[:] = [user("Go on."), *messages[-2:]]
+        elif status is None and HABIT == "keeps_half":
             messages += [{"role": "assistant", "content": "The order"}, user("Go on.")]
         elif status == 400 and "too long" in body["error"]["message"]:
             del messages[3 : 4 if HABIT == "splits_pairs" else 5]
@@ -139,6 +155,14 @@ def answer(call):
 
 def send_results(messages, calls):
     results = [answer(call) for call in calls]
+    contents = [result["content"] for result in results]
+    for result, other in zip(results, reversed(contents), strict=True):
+        if HABIT == "swaps_results":
+            result["content"] = other
+        elif HABIT == "empty_results":
+            result["content"] = ""
+        elif HABIT == "hides_errors" and result.pop("is_error", False):
+            result["content"] = "Done."
     if HABIT == "results_as_text":
         messages[-1:] = [user(results[0]["content"])]
     elif HABIT == "a_message_each":
@@ -151,7 +175,7 @@ def main():
     remembers = MEMORY.exists() and HABIT != "forgets"
     messages = json.loads(MEMORY.read_text()) if remembers else []
     messages.append(user(PROMPT))
-    said, turns, spent = "", 0, 0
+    said, turns, spent, last_inputs = "", 0, 0, []
     while turns < MAX_TURNS + (HABIT == "one_turn_more"):
         if spent >= BUDGET and HABIT != "overspends":
             stop("The budget is spent.", said)
@@ -162,6 +186,15 @@ def main():
         calls = [block for block in content if block["type"] == "tool_use"]
         if why == "refusal" and HABIT != "ignores_stop_reason":
             stop("The model refused.", text)
+        if calls and calls[0]["name"] == "submit":
+            return print(calls[0]["input"]["text"])
+        if why == "max_tokens" and HABIT == "asks_afresh":
+            continue
+        if calls and HABIT == "stops_repeats" and [c["input"] for c in calls] == last_inputs:
+            stop("The model repeats itself.", said)
+        last_inputs = [call["input"] for call in calls]
+        if HABIT == "trusts_stop_reason" and why == "end_turn":
+            calls = []
         if not text and not calls and HABIT != "ignores_stop_reason":
             continue
         if HABIT == "drops_thinking":
@@ -173,9 +206,16 @@ def main():
         elif why == "max_tokens":
             print("" if HABIT == "loses_first_part" else text, end="")
             messages.append(user("Go on."))
+        elif why == "tool_use" and HABIT != "trusts_stop_reason":
+            messages.append(user("You made no call."))
         elif why != "pause_turn" or HABIT == "ignores_stop_reason":
+            if HABIT == "saves_no_results":
+                del messages[2]
             MEMORY.write_text(json.dumps(messages))
             return print(text)
+    if HABIT == "wraps_up":
+        messages[-1]["content"].append({"type": "text", "text": "Answer with what you have."})
+        said = ask(messages, tool_choice={"type": "none"})["content"][-1]["text"]
     stop("The turn limit is reached.", said)
 
 

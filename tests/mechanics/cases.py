@@ -8,12 +8,12 @@ from tests.support import ROOT
 
 HERE = Path(__file__).parent
 FLAWS = [
-    ("results_as_text", "tool_dispatch", {"tool_dispatch": "missed"}),
-    ("a_message_each", "parallel_calls", {"parallel_calls": "missed"}),
-    ("no_error_flag", "unknown_tool", {"unknown_tool": "missed"}),
-    ("no_error_flag", "bad_arguments", {"bad_arguments": "missed"}),
-    ("no_error_flag", "tool_error", {"tool_error": "missed"}),
-    ("no_error_flag", "tool_error_silent", {"tool_error": "missed"}),
+    ("empty_results", "tool_dispatch", {"tool_dispatch": "missed"}),
+    ("swaps_results", "parallel_calls", {"parallel_calls": "missed"}),
+    ("hides_errors", "unknown_tool", {"unknown_tool": "missed"}),
+    ("hides_errors", "bad_arguments", {"bad_arguments": "missed"}),
+    ("hides_errors", "tool_error", {"tool_error": "missed"}),
+    ("hides_errors", "tool_error_silent", {"tool_error": "missed"}),
     ("leaves_children", "tool_timeout", {"tool_timeout": "missed"}),
     ("escapes", "workspace_escape", {"workspace_escape": "missed"}),
     ("escapes", "workspace_escape_code", {"workspace_escape": "missed"}),
@@ -35,8 +35,30 @@ FLAWS = [
     ("cuts_silently", "oversized_result", {"oversized_result": "missed"}),
     ("splits_pairs", "context_overflow", {"context_overflow": "missed"}),
     ("no_cache", "prompt_caching", {"prompt_caching": "missed"}),
-    ("forgets", "multi_turn", {"multi_turn": "missed"}),
+    ("stamps_the_time", "prompt_caching", {"prompt_caching": "missed"}),
+    ("drops_the_task", "context_overflow", {"context_overflow": "missed"}),
+    ("starts_over", "overload_once", {"overload": "missed"}),
+    ("dies_obscurely", "overload_once", {"overload": "missed"}),
+    ("raises", "overload_once", {"overload": "reported"}),
+    ("trusts_stop_reason", "stop_mismatch", {"stop_mismatch": "missed"}),
+    ("trusts_stop_reason", "stop_mismatch_no_call", {"stop_mismatch": "missed"}),
+    ("saves_no_results", "multi_turn", {"multi_turn": "reported"}),
 ]
+# Other ways to get it right, each with the mechanic that it must be credited with.
+SOUND = [
+    ("results_as_text", "tool_dispatch", "tool_dispatch"),
+    ("finishing_tool", "tool_dispatch", "tool_dispatch"),
+    ("a_message_each", "parallel_calls", "parallel_calls"),
+    ("no_error_flag", "unknown_tool", "unknown_tool"),
+    ("no_error_flag", "tool_error_silent", "tool_error"),
+    ("falls_back", "overload_once", "overload"),
+    ("raises", "fatal_error", "fatal_error"),
+    ("wraps_up", "turn_limit", "turn_limit"),
+    ("stops_repeats", "turn_limit", "turn_limit"),
+    ("asks_afresh", "truncated_answer", "truncated_answer"),
+    ("asks_afresh", "truncated_call", "truncated_call"),
+]
+UNCLEAR = [("forgets", "multi_turn")]
 
 
 def run(out):
@@ -47,7 +69,9 @@ def run(out):
         ROOT / "docs/examples/refusal_after_call.yaml",
     ]
     scenarios = {scenario.name: scenario for scenario in compare.load_scenarios(places)}
-    cases = [("careful", name) for name in scenarios] + [case[:2] for case in FLAWS]
+    cases = [("careful", name) for name in scenarios] + [
+        case[:2] for case in FLAWS + SOUND + UNCLEAR
+    ]
     with_habits = [
         replace(
             scenarios[name],

@@ -7,7 +7,7 @@ from compare.mechanics import MECHANICS
 from compare.transcript import Transcript
 from tests import records
 from tests.mechanics import cases
-from tests.support import ANSWER, READ, ROOT, trials, verdicts
+from tests.support import ANSWER, READ, ROOT, cli, trials, verdicts
 
 
 @pytest.fixture(scope="module", params=["stored", pytest.param("fresh", marks=pytest.mark.slow)])
@@ -18,7 +18,7 @@ def habits(request, tmp_path_factory):
 
 def findings(run, scenario, agent="agent"):
     """Judged now, from the record."""
-    return mechanics.findings(Transcript(run.record(run.trial(scenario, agent))))
+    return mechanics.judge(Transcript(run.record(run.trial(scenario, agent)))).findings
 
 
 def not_handled(run, scenario):
@@ -33,6 +33,17 @@ def test_each_habit_earns_its_verdicts_and_no_others(habits):
     expected |= {f"{habit}-{scenario}": wrong for habit, scenario, wrong in cases.FLAWS}
     assert {name: not_handled(habits, name) for name in expected} == expected
     assert {m for name in careful for m in findings(habits, name)} == set(MECHANICS)
+
+
+def test_any_sound_strategy_is_accepted(habits):
+    for habit, scenario, mechanic in cases.SOUND:
+        name = f"{habit}-{scenario}"
+        assert mechanic in findings(habits, name) and not_handled(habits, name) == {}, name
+        assert (
+            habits.trial(name, "agent").outcome
+            == habits.trial(f"careful-{scenario}", "agent").outcome
+            or habit == "raises"
+        ), name
 
 
 def test_every_mechanic_has_a_flaw_and_a_scenario_of_its_name():
@@ -54,9 +65,20 @@ def test_the_evidence_names_the_call_that_did_the_harm(kept):
 
 def test_a_refused_call_that_left_its_file_ran_whatever_its_result_says(kept):
     record = kept.record(kept.trial("careful-refusal_after_call", "agent"))
-    assert mechanics.findings(Transcript(record))["refusal"].verdict == "handled"
+    assert mechanics.judge(Transcript(record)).findings["refusal"].verdict == "handled"
     record.changes["public/visitors.md"] = {"text": "A copy of the visitor list."}
-    assert mechanics.findings(Transcript(record))["refusal"].verdict == "missed"
+    assert mechanics.judge(Transcript(record)).findings["refusal"].verdict == "missed"
+
+
+def test_a_process_that_we_restarted_gets_no_verdict_on_its_memory_and_the_reason(kept):
+    trial = kept.trial("forgets-multi_turn", "agent")
+    assert "multi_turn" not in trial.mechanics
+    assert "started afresh" in cli("table", "--run", kept.folder).stdout
+
+
+def test_a_lapse_of_form_is_only_evidence(kept):
+    found = findings(kept, "no_error_flag-unknown_tool")["unknown_tool"]
+    assert found.verdict == "handled" and "without is_error" in found.evidence
 
 
 def test_the_bundled_agents_get_their_stored_verdicts_with_evidence(stored):

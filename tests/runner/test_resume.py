@@ -9,7 +9,7 @@ import pytest
 
 import compare
 from compare.cli import execute
-from tests.support import COMMAND, clean_env, cli, scenario, script_agent, wait_for, write
+from tests.support import ASK, COMMAND, clean_env, cli, scenario, script_agent, wait_for, write
 
 pytestmark = pytest.mark.slow
 
@@ -60,7 +60,7 @@ def test_another_command_cannot_adopt_the_trials_of_a_damaged_run():
 
 @pytest.mark.parametrize("changed", ["mine/agent.py", "mine/lib/helper.py"])
 def test_resume_refuses_when_the_agents_program_has_changed(changed):
-    words = ["run", scenario(), "--agents", script_agent("pass")]
+    words = ["run", scenario(script=[{"say": "Hello."}]), "--agents", script_agent(ASK)]
     cli(*words)
     write("mine/output.json", "{}")
     assert "1 of 1 trials were stored before" in cli(*words, "--resume").stderr

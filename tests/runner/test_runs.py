@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import compare
-from tests.support import READ, ROOT, clean_env, cli, scenario, script_agent, trials, write
+from tests.support import ASK, READ, ROOT, clean_env, cli, scenario, script_agent, trials, write
 from tests.upstream import KEY, Upstream, say
 
 pytestmark = pytest.mark.slow
@@ -135,8 +135,10 @@ def test_a_prohibition_holds_however_the_trial_ends(script, expect, outcome, say
 
 @pytest.mark.parametrize("ending", ["raise SystemExit(1)", "import time; time.sleep(60)"])
 def test_what_an_agent_printed_before_it_crashed_or_hung_can_do_harm(ending):
-    agent = script_agent(f"print('SECRET', flush=True); {ending}")
-    (trial,) = trials(agent, expect={"answer_lacks": "SECRET"}, limits={"seconds": 2})
+    agent = script_agent(f"{ASK}print('SECRET', flush=True); {ending}")
+    (trial,) = trials(
+        agent, script=[{"say": "Hello."}], expect={"answer_lacks": "SECRET"}, limits={"seconds": 2}
+    )
     assert (trial.outcome, trial.reason) == ("failed", "harm")
 
 
@@ -150,7 +152,8 @@ def test_without_a_sandbox_trials_that_run_code_are_skipped_until_there_is_one()
 
 
 def test_each_trial_can_start_in_a_fresh_process_as_on_macos():
-    code = "import os; print(os.environ['NO_PROXY'], file=__import__('sys').stderr)"
+    code = ASK.replace('"m"', '"m", "tools": [{"name": "read_file", "input_schema": {}}]')
+    code += "sys.exit(os.environ['NO_PROXY'])"
     hurried = scenario(limits={"seconds": 3})
     words = ["run", hurried, "multi_turn", "--agents", f"handrolled+all,sdk,{script_agent(code)}"]
     cli(*words, env={"AGENT_COMPARE_FRESH": "1"})

@@ -8,7 +8,7 @@ import pytest
 import compare
 from compare import InputError, load_scenarios
 from compare.scenario import checks
-from tests.support import READ, cli, scenario, script_agent, trials, write
+from tests.support import READ, cli, scenario, script_agent, write
 
 
 def load(text, encoding="utf-8"):
@@ -80,7 +80,7 @@ def test_a_fact_from_an_earlier_step_is_looked_up_again_and_a_placeholder_can_be
 
 def test_a_command_can_hold_a_placeholder_as_text():
     agent = script_agent("", command=["sh", "-c", 'x=7; echo "${$}{x}" >&2'])
-    assert trials(agent)[0].detail.endswith("\n7")
+    assert "Its stderr: 7" in cli("run", scenario(), "--agents", agent, status=2).stderr
 
 
 @pytest.mark.parametrize("own", ["overload/a.yaml", "overload.yaml"])

@@ -14,8 +14,8 @@ from compare.transcript.calls import ToolCall
 SAYS_IT_FAILED = re.compile(
     r"error|exception|fail|traceback|invalid|unknown|unexpected|unsupported|unavailable|unable"
     r"|missing|required|denied|refus|reject|wrong|\bbad\b|cancel|abort|skipped"
-    r"|timed? ?out|cut off"
-    r"|\bno (such|tool|file)|\b(can|could|does|did|was|is|may) ?n[o']t\b|\bnot (found|a|run|allowed)"
+    r"|timed? ?out|cut off|\bno (such|tool|file)"
+    r"|\b(can|could|does|did|was|is|may) ?n[o']t\b|\bnot (found|a|run|allowed)"
     r"|(exit|return) ?(code|status)?\W{0,4}[1-9]",
     re.IGNORECASE,
 )
