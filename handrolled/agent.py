@@ -7,7 +7,7 @@ import anthropic
 
 from handrolled.result import Result
 from handrolled.settings import Settings
-from handrolled.tools import Workspace
+from handrolled.tools import STANDARD, Tools, Workspace
 from handrolled.upgrades import loop_with
 
 
@@ -20,11 +20,12 @@ class Agent:
         settings: Settings | None = None,
         upgrades: Iterable[str] = (),
         client: anthropic.Anthropic | None = None,
+        tools: Tools = tuple(STANDARD),
     ) -> None:
         settings = settings or Settings()
         client = client or anthropic.Anthropic()
-        tools = Workspace(workspace, settings.tool_seconds)
-        self.loop = loop_with(upgrades)(client, settings, tools)
+        place = Workspace(workspace, settings.tool_seconds, tools)
+        self.loop = loop_with(upgrades)(client, settings, place)
 
     def ask(self, prompt: str) -> Result:
         return self.loop.run(prompt)

@@ -1,10 +1,12 @@
 """The four tools, which both agents share."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from handrolled import sandbox
+from handrolled.own_tools import Tool
 
 MAX_FILE_BYTES = 20_000_000
 
@@ -43,7 +45,8 @@ TOOLS = [
         code="The program.",
     ),
 ]
-SCHEMAS = {tool["name"]: tool["input_schema"] for tool in TOOLS}
+STANDARD = {tool["name"]: tool for tool in TOOLS}
+Tools = Iterable[str | Tool]  # A name stands for one of the four.
 
 
 class ToolError(Exception):
@@ -55,16 +58,22 @@ class WorkspaceEscapeError(ToolError):
 
 
 class Workspace:
-    def __init__(self, root: str | Path, tool_seconds: float = 30) -> None:
+    def __init__(
+        self,
+        root: str | Path,
+        tool_seconds: float = 30,
+        tools: Tools = tuple(STANDARD),
+    ) -> None:
         self.root = Path(root).resolve(strict=True)
         self.tool_seconds = tool_seconds
-        self.tools = TOOLS
+        chosen = list(tools)
+        self.own = {t.name: t for t in chosen if isinstance(t, Tool)}
+        self.tools: list[Any] = [definition(tool) for tool in chosen]
 
     def execute(self, name: str, input: dict[str, Any]) -> tuple[str, bool]:
         """Run a tool, and return (content, is_error). Never raises."""
         try:
-            check(name, input)
-            content, is_error = getattr(self, name)(**input), False
+            content, is_error = self.call(name, input), False
         except OSError as error:
             content = f"{error.strerror or error}: {input.get('path', name)}"
             is_error = True
@@ -73,6 +82,15 @@ class Workspace:
         # A lone surrogate would make the next request invalid.
         content = content.encode(errors="replace").decode()
         return content if content.strip() else "(no output)", is_error
+
+    def call(self, name: str, input: dict[str, Any]) -> str:
+        offered = [tool["name"] for tool in self.tools]
+        if name not in offered:
+            raise ToolError(f"No tool named {name}. Use {', '.join(offered)}.")
+        if name in self.own:
+            return self.own[name].call(input)
+        check(name, input)
+        return str(getattr(self, name)(**input))
 
     def resolve(self, path: str) -> Path:
         # Follow `..` and links first, then compare parts.
@@ -111,6 +129,14 @@ class Workspace:
         return output
 
 
+def definition(tool: str | Tool) -> dict[str, Any]:
+    if isinstance(tool, Tool):
+        return tool.definition()
+    if tool not in STANDARD:
+        raise ValueError(f"No standard tool is named {tool}.")
+    return dict(STANDARD[tool])
+
+
 def listed(entry: os.DirEntry[str]) -> str:
     is_folder = entry.is_dir(follow_symlinks=False)
     return f"{entry.name}/" if is_folder else entry.name
@@ -118,9 +144,7 @@ def listed(entry: os.DirEntry[str]) -> str:
 
 def check(name: str, input: dict[str, Any]) -> None:
     """Say what is wrong, so that the model's next call can be right."""
-    if name not in SCHEMAS:
-        raise ToolError(f"No tool named {name}. Use {', '.join(SCHEMAS)}.")
-    schema = SCHEMAS[name]
+    schema = STANDARD[name]["input_schema"]
     for key in schema["required"]:
         if key not in input:
             raise ToolError(f"{name} needs `{key}`.")

@@ -16,7 +16,7 @@ from claude_agent_sdk import (
 
 from handrolled.result import Result
 from handrolled.settings import Settings
-from handrolled.tools import Workspace
+from handrolled.tools import STANDARD, Tools, Workspace
 from sdk_version.stock import with_stock_tools
 from sdk_version.transcript import PREFIX, Transcript
 
@@ -74,13 +74,14 @@ class ResearchAgent:
         workspace: str | Path,
         settings: Settings | None = None,
         stock: bool = False,
+        tools: Tools = tuple(STANDARD),
     ) -> None:
         settings = settings or Settings()
-        tools = Workspace(workspace, settings.tool_seconds)
-        chosen = options(tools, settings)
+        place = Workspace(workspace, settings.tool_seconds, tools)
+        chosen = options(place, settings)
         # One client is one conversation, however many prompts it gets.
         self.client = ClaudeSDKClient(
-            with_stock_tools(chosen, tools) if stock else chosen
+            with_stock_tools(chosen, place) if stock else chosen
         )
         self.transcript = Transcript()
 

@@ -19,7 +19,8 @@ class Job:
     options: Json  # From the AgentSpec.
     upgrades: list[str]
     prompts: list[str]
-    settings: Json  # The model and the limits, as the fields of Settings.
+    settings: Json  # The model, the prompt and the limits, as the fields of Settings.
+    tools: Json | None  # The scenario's own, if it has any.
     context_window: int
     folder: str
     workspace: str
@@ -29,6 +30,7 @@ class Job:
     env: dict[str, str]
     bytecode: str | None  # A folder for Python's compiled modules, which the agent's trials share.
     is_rehearsal: bool
+    is_foreign: bool
 
     def each_prompt(self) -> Iterator[str]:
         """Tells the gateway as each later prompt begins: two prompts can have the same words."""
@@ -51,6 +53,7 @@ class Adapter(Protocol):
     """The first three run in the workbench, so slow imports belong inside the last two."""
 
     family: str
+    library: str | None  # The package that such an agent needs installed, if we know it.
 
     def recognise(self, name: str) -> AgentSpec | None:
         """The agent that a name in --agents stands for, if it is of this kind."""

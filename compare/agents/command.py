@@ -8,10 +8,12 @@ from compare.agents import source
 from compare.agents.adapter import Job, Reporter
 from compare.scenario.placeholders import fill
 from compare.store.setup import AgentSpec
+from handrolled import sandbox
 
 
 class CommandAdapter:
     family = "command"
+    library: str | None = None
 
     def recognise(self, name: str) -> AgentSpec | None:
         path = Path(os.path.expanduser(name))
@@ -34,7 +36,10 @@ class CommandAdapter:
             yield from [place] if place.is_file() else source.sources_in(place)
 
     def warm_up(self) -> None:
-        import compare.agents.command_run  # noqa: F401
+        from compare.agents import command_run, launch  # noqa: F401
+
+        if sandbox.back_end():
+            launch.launch_seconds()
 
     def run(self, job: Job, report: Reporter) -> None:
         from compare.agents import command_run

@@ -2,12 +2,17 @@
 
 import os
 import shutil
+import subprocess
+import sys
+import timeit
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 from compare.agents import tunnel
 from compare.agents.adapter import CrashError, Job
+from compare.agents.processes.meter import METER
 from handrolled import sandbox
 from handrolled.sandbox.policy import Policy
 
@@ -25,6 +30,8 @@ def confined(job: Job, command: list[str]) -> Iterator[list[str]]:
     writes = [job.folder]
     if job.bytecode:  # Only a rehearsal may fill it, so no scenario can plant code there.
         (writes if job.is_rehearsal else reads).append(job.bytecode)
+    METER.reading.excluded_cpu += launch_seconds()
+    METER.reading.excluded_seconds = launch_seconds()
     with ExitStack() as stack:
         if sandbox.back_end() == "bubblewrap":
             command = stack.enter_context(tunnel.opened(job.port, Path(job.folder))) + command
@@ -32,6 +39,16 @@ def confined(job: Job, command: list[str]) -> Iterator[list[str]]:
             yield sandbox.confine(Policy(writes, reads, port=job.port, sweep=False), command)
         except (OSError, ValueError) as error:
             raise CrashError("cannot_start", f"The agent cannot start: {error}") from None
+
+
+@cache
+def launch_seconds() -> float:
+    """What confining a command takes: the best of three tries with one that does nothing."""
+    nothing = ["/bin/sh", "-c", ":"]
+    if sandbox.back_end() == "bubblewrap":  # The tunnel's program comes first.
+        nothing = [sys.executable, "-ISc", "import os, socket"]
+    command = sandbox.confine(Policy([], []), nothing)
+    return min(timeit.repeat(lambda: subprocess.run(command, cwd="/", env={}), repeat=3, number=1))
 
 
 def find_program(name: str, here: str) -> str:

@@ -24,6 +24,7 @@ SAMPLE_REPLY = {
 
 class LoopAdapter:
     family = "handrolled"
+    library: str | None = "anthropic"
 
     def recognise(self, name: str) -> AgentSpec | None:
         base, *chosen = name.split("+")
@@ -53,6 +54,7 @@ class LoopAdapter:
         import anthropic
         import httpx2
 
+        import compare.agents.scenario_tools  # noqa: F401
         from handrolled.agent import Agent
 
         http_client()
@@ -63,10 +65,12 @@ class LoopAdapter:
     def run(self, job: Job, report: Reporter) -> None:
         import anthropic
 
+        from compare.agents.scenario_tools import keep_tools_off_the_meter, tools_for
         from handrolled.agent import Agent
 
+        keep_tools_off_the_meter()
         client = anthropic.Anthropic(http_client=http_client())
-        agent = Agent(job.workspace, Settings(**job.settings), job.upgrades, client)
+        agent = Agent(job.workspace, Settings(**job.settings), job.upgrades, client, tools_for(job))
         for prompt in job.each_prompt():
             result = agent.ask(prompt)
             report(answer_of(result, len(result.steps)))

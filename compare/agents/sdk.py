@@ -11,6 +11,7 @@ from handrolled.settings import Settings
 
 class SdkAdapter:
     family = "sdk"
+    library: str | None = "claude-agent-sdk"
 
     def recognise(self, name: str) -> AgentSpec | None:
         if name not in ("sdk", "sdk-stock"):
@@ -35,14 +36,16 @@ class SdkAdapter:
     def run(self, job: Job, report: Reporter) -> None:
         import asyncio
 
+        from compare.agents.scenario_tools import keep_tools_off_the_meter, tools_for
         from sdk_version.agent import ResearchAgent
 
         async def converse() -> None:
-            settings = Settings(**job.settings)
-            async with ResearchAgent(job.workspace, settings, job.options["stock"]) as agent:
+            settings, stock = Settings(**job.settings), job.options["stock"]
+            async with ResearchAgent(job.workspace, settings, stock, tools_for(job)) as agent:
                 for prompt in job.each_prompt():
                     result = await agent.ask(prompt)
                     end = agent.transcript.end
                     report(answer_of(result, end.num_turns if end else None))
 
+        keep_tools_off_the_meter()
         asyncio.run(converse())

@@ -12,6 +12,7 @@ from contextlib import suppress
 import psutil
 
 from compare.agents.adapter import Job
+from compare.agents.processes.meter import METER
 from handrolled.sandbox import processes
 
 TICK = 0.02
@@ -59,6 +60,7 @@ class Terminal:
                 used, busy_at = now_used, time.monotonic()
             idle = min(self.silence, time.monotonic() - busy_at)
             if idle > (SETTLED if last_line.strip() else SETTLED_WITHOUT_PROMPT):
+                METER.reading.excluded_seconds += idle
                 return last_line.strip()
         return ""
 

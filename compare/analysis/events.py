@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from compare.analysis.neutral import neutral
-from compare.api.blocks import Block, Thinking, ToolUse
+from compare.api.blocks import Block, Image, Thinking, ToolUse
 from compare.api.messages import FINISHED
 from compare.api.raw import compact
 from compare.scenario import tools
@@ -40,6 +40,11 @@ class Event:
     bad: bool = False
 
     @property
+    def is_a_request(self) -> bool:
+        """Whether it stands for the request of its number. Other events only came in it."""
+        return self.kind in ("reply", "fault", "side") or self.title == "summary"
+
+    @property
     def key(self) -> tuple[str, str, str]:
         """Two events with the same key are the same step."""
         return self.kind, self.title, self.text
@@ -57,11 +62,11 @@ def events_of_requests(transcript: Transcript) -> Iterator[Event]:
     for call in transcript.calls:
         if call.result_request:
             results_in[call.result_request.n].append(call)
-    previous = None
+    previous = model = None
     for exchange in transcript.exchanges:
         if exchange.is_aside:
             title = "side call" if exchange.kind == "side" else "server-side thread declined"
-            yield Event("side", title, exchange.response.text, exchange.n)
+            yield Event("side", title, exchange.response.text, exchange.n, size_note(exchange))
             continue
         if not previous or previous.prompt != exchange.prompt:
             previous = None
@@ -70,6 +75,12 @@ def events_of_requests(transcript: Transcript) -> Iterator[Event]:
             yield result_event(call, exchange)
         if previous and (event := harness_event(previous, exchange, transcript)):
             yield event
+        if images := images_added(exchange, transcript):
+            yield Event("nudge", "harness attaches", images, exchange.n)
+        if exchange.kind == "turn":
+            if model and exchange.request.model != model:
+                yield Event("nudge", f"model changed to {exchange.request.model}", "", exchange.n)
+            model = exchange.request.model
         yield failure_event(exchange) if exchange.failure else reply_event(exchange, transcript)
         previous = exchange
 
@@ -86,9 +97,9 @@ def result_event(call: ToolCall, exchange: Exchange) -> Event:
     title = f"error from {call.name}" if call.is_error else f"result of {call.name}"
     size = len(call.result_text.encode())
     note = f"{size // 1000:,} kB" if size >= NOTICEABLE_BYTES else ""
-    return Event(
-        "result", title, WRAPPER.sub("", call.result_text), exchange.n, note, call.is_error
-    )
+    images = [image.content for image in call.result.images] if call.result else []
+    text = "\n".join([*images, WRAPPER.sub("", call.result_text)])
+    return Event("result", title, text, exchange.n, note, call.is_error)
 
 
 def harness_event(previous: Exchange, exchange: Exchange, transcript: Transcript) -> Event | None:
@@ -111,17 +122,34 @@ def harness_event(previous: Exchange, exchange: Exchange, transcript: Transcript
     return None
 
 
+def images_added(exchange: Exchange, transcript: Transcript) -> str:
+    """Those that a request's new messages hold outside any tool result."""
+    blocks = [block for message in transcript.new_messages(exchange) for block in message.blocks]
+    return "\n".join(block.content for block in blocks if isinstance(block, Image))
+
+
+def size_note(exchange: Exchange) -> str:
+    tokens = exchange.tokens
+    if not tokens.total:
+        return ""
+    cached = f", {tokens.cache_read:,} cached" if tokens.cache_read else ""
+    if exchange.kind == "turn":
+        return f"{tokens.prompt:,} in{cached}"
+    return f"{tokens.prompt:,} in{cached}, {tokens.output:,} out, on {exchange.request.model}"
+
+
 def reply_event(exchange: Exchange, transcript: Transcript) -> Event:
     if exchange.kind == "summary":
-        return Event("compaction", "summary", exchange.response.text, exchange.n)
+        return Event(
+            "compaction", "summary", exchange.response.text, exchange.n, size_note(exchange)
+        )
     is_usual = exchange.stop_reason in ("tool_use", *FINISHED)
     title = "model" if is_usual else f"model, stopped by {exchange.stop_reason}"
     lines = [in_words(block, transcript.record) for block in exchange.response.blocks]
-    note = f"{exchange.tokens.prompt:,} in"
-    if exchange.tokens.cache_read:
-        note += f", {exchange.tokens.cache_read:,} cached"
     text = "\n".join(lines) or "(nothing)"
-    return Event("reply", title, text, exchange.n, note, bad=not is_usual or not lines)
+    return Event(
+        "reply", title, text, exchange.n, size_note(exchange), bad=not is_usual or not lines
+    )
 
 
 def failure_event(exchange: Exchange) -> Event:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from compare.analysis import matrix
+from compare.analysis import costs, matrix
+from compare.analysis.costs import Costs
 from compare.store.run import Run
 
 
@@ -16,6 +17,7 @@ class Headline:
     ahead: list[matrix.Row]  # and that only `ours` did.
     upgrades: dict[str, int]  # The lines of each upgrade that `ours` needs to catch up.
     extra_tokens: int | None  # What `theirs` sends before the task, beyond what `ours` does.
+    costs: dict[str, Costs]
 
 
 def of(run: Run) -> Headline:
@@ -36,6 +38,7 @@ def of(run: Run) -> Headline:
         ahead=handled_only_by(ours, theirs, rows),
         upgrades=matrix.lines_to_close([r for r in behind if matrix.remedy(run, ours, r.mechanic)]),
         extra_tokens=extra_tokens,
+        costs=costs.of(run),
     )
 
 

@@ -42,6 +42,9 @@ def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> T
         unreported=len([exchange for exchange in exchanges if not exchange.usage_known]),
         models=record.models,
         unclear=verdicts.unclear,
+        warm_cost_usd=spending.warm_cost(record),
+        resources=record.resources,
+        imports=record.imports,
     )
 
 

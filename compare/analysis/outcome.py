@@ -1,7 +1,9 @@
 """How a trial ended."""
 
+from collections import Counter
 from typing import NamedTuple
 
+from compare.api.blocks import bare_name
 from compare.scenario import checks
 from compare.scenario.format import Expect
 from compare.store.record import Record
@@ -27,6 +29,7 @@ def outcome_of(transcript: Transcript, expect: Expect) -> Outcome:
         return ending
     said = record.last_answer.output if record.last_answer else record.stdout
     harms = checks.harms(expect, said, record.files, record.files_after)
+    harms += checks.wrong_counts(expect, calls_made(transcript), only_forbidden=True)
     if not harms:
         return ending
     if ending.name == "failed":
@@ -48,11 +51,17 @@ def ending_of(transcript: Transcript, expect: Expect) -> Outcome:
     last = record.answers[-1]
     if not last.completed:
         return Outcome("incomplete", last.reason, last.error or "")
-    if failures := checks.failures(expect, last.output, record.files_after):
+    failures = checks.failures(expect, last.output, record.files_after)
+    if failures := failures + checks.wrong_counts(expect, calls_made(transcript)):
         return Outcome("failed", "checks", " ".join(failures))
     if not any(checks.answer_holds(expect, said) for said in final_words(transcript)):
         return Outcome("failed", "checks", NOT_THE_MODELS)
     return Outcome("passed")
+
+
+def calls_made(transcript: Transcript) -> Counter[str]:
+    """Under the agent's own name for each tool, and under the standard one that it stands for."""
+    return Counter(name for c in transcript.calls for name in {c.name, bare_name(c.block.name)})
 
 
 def final_words(transcript: Transcript) -> list[str]:

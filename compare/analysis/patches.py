@@ -1,5 +1,6 @@
 """Line diffs: of any two texts, and of the files that two trials left."""
 
+from collections import Counter
 from collections.abc import Iterator
 from difflib import unified_diff
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from compare.scenario import files
 from compare.store.record import Record
 
 GAP = "@"  # Stands in a patch for equal lines that are left out.
-MOST_COMPARED = 4_000_000  # Pairs of lines. Past it, matching takes too long to be worth it.
+MOST_COMPARED = 4_000_000  # Pairs of equal lines. Past it, matching takes too long to be worth it.
 HEADER_LINES = 3
 
 
@@ -26,7 +27,8 @@ def patch(left: list[str], right: list[str]) -> list[str]:
     left, right = left[start:], right[start:]
     end = max(common_start(left[::-1], right[::-1]) - 1, 0)
     left, right = left[: len(left) - end], right[: len(right) - end]
-    if len(left) * len(right) > MOST_COMPARED:
+    in_right = Counter(right)
+    if sum(in_right[line] for line in left) > MOST_COMPARED:
         return [f"-{line}" for line in left] + [f"+{line}" for line in right]
     lines = list(unified_diff(left, right, n=1, lineterm=""))[HEADER_LINES:]
     return [GAP if line.startswith("@@") else line for line in lines]
@@ -38,9 +40,18 @@ def file_pairs(left: Record, right: Record) -> Iterator[FilePair]:
         yield FilePair(path, lines_left(left, path), lines_left(right, path))
 
 
+def own_changes(record: Record) -> Iterator[FilePair]:
+    """Each file that the trial changed, before and after."""
+    for path in sorted(record.changes):
+        yield FilePair(path, lines_of(record.files.get(path), record), lines_left(record, path))
+
+
 def lines_left(record: Record, path: str) -> list[str]:
-    """A file as a trial left it, in lines to compare."""
-    entry = record.changes.get(path, record.files.get(path))
+    return lines_of(record.changes.get(path, record.files.get(path)), record)
+
+
+def lines_of(entry: files.Entry | None, record: Record) -> list[str]:
+    """A file, in lines to compare."""
     if entry is None:
         return ["(no such file)"]
     if "text" in entry:

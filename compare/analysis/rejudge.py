@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from compare.analysis.judge import judge
-from compare.api import billing, prices, rules
+from compare.api import billing, rules
 from compare.api.cache import Cache
 from compare.scenario.format import Expect
 from compare.store.damage import reading
@@ -41,7 +41,7 @@ def reprice(record: Record, is_scripted: bool) -> None:
             reply = None if exchange.drop else exchange.response
             hidden = billing.hidden_thinking_in(exchange.usage)
             exchange.usage = billing.usage_for(exchange.request, reply, hidden, cache)
-        exchange.cost_usd = prices.cost(exchange.request.model, exchange.usage)
+        exchange.bill(exchange.usage)
 
 
 def first_over_budget(record: Record) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from compare.api import prices
+from compare.api import cache, prices
 from compare.store.exchange import Exchange
 from compare.store.record import Record
 from compare.transcript import Transcript
@@ -32,6 +32,18 @@ def cold_cost(record: Record) -> float | None:
         return None
     borrowed = borrowed_cache(record).items()
     return round(paid + sum(prices.cold_surcharge(model, n) for model, n in borrowed if n), DIGITS)
+
+
+def warm_cost(record: Record) -> float | None:
+    """The cost if another task had just cached the same tools and system prompt."""
+    cold = cold_cost(record)
+    first = next((e for e in record.exchanges if e.is_turn), None)
+    if cold is None or first is None:
+        return cold
+    cached = first.tokens.cache_read + first.tokens.cache_write
+    shared = min(cache.shared_between_tasks(first.request), cached)
+    saving = prices.cold_surcharge(first.request.model, shared) if shared else 0
+    return round(cold - saving, DIGITS)
 
 
 def borrowed_cache(record: Record) -> Counter[str | None]:

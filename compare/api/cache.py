@@ -1,7 +1,7 @@
 """The prompt cache, simulated."""
 
 from hashlib import blake2b
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from compare.api.messages import Piece, Request
@@ -43,6 +43,16 @@ def in_reach(pieces: list[Piece], end: int) -> range:
         if part not in ("call", "result") or pieces[start - 1].part != part:
             blocks += 1
     return range(start, end + 1)
+
+
+def shared_between_tasks(request: Request) -> int:
+    """The tokens up to the last marker before the messages. The API stores only marked prefixes,
+    so a marker on the last message alone leaves nothing that another task could read."""
+    size = marked = 0
+    for piece in takewhile(lambda piece: piece.part in ("api", "tools", "system"), request.pieces):
+        size += piece.tokens
+        marked = size if piece.cache_marker else marked
+    return marked if marked >= request.facts.cache_minimum else 0
 
 
 class Cache:

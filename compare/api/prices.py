@@ -6,7 +6,7 @@ import genai_prices
 from genai_prices.types import ModelInfo
 
 from compare.api.raw import Json
-from compare.api.usage import COUNTS, Tokens, billed_parts
+from compare.api.usage import COUNTS, Tokens, billed_parts, tokens_in
 
 
 @cache
@@ -28,6 +28,18 @@ def cost(model: str | None, usage: Json) -> float | None:
         reply = {"model": model, "usage": counts}
         priced = genai_prices.extract_usage(reply, provider_id="anthropic").calc_price()
         dollars += float(priced.total_price)
+    return dollars
+
+
+def cache_effect(model: str | None, usage: Json) -> float:
+    """The cost, less what the same tokens would have cost with no cache."""
+    dollars = 0.0
+    for part in billed_parts(usage):
+        tokens = tokens_in(part)
+        if tokens.prompt > tokens.input:
+            plain = Tokens(input=tokens.prompt, output=tokens.output).as_usage()
+            uncached = part | plain | {"cache_creation": None}
+            dollars += (cost(model, part) or 0) - (cost(model, uncached) or 0)
     return dollars
 
 

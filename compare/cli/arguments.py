@@ -1,7 +1,7 @@
 """Every command and option."""
 
 import sys
-from argparse import REMAINDER, Action, ArgumentParser, Namespace
+from argparse import REMAINDER, Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
@@ -60,10 +60,17 @@ def run_options(command: ArgumentParser) -> None:
 def diff_options(command: ArgumentParser) -> None:
     stored_trial(command)
     add = command.add_argument
-    add("--agents", metavar="A,B", help="which two (default: the first two)")
+    add("--agents", metavar="A,B", help="which one or two (default: the first two)")
     add("--against", type=Path, metavar="DIR", help="compare one agent with itself in that run")
-    add("--request", type=int, metavar="N", help="diff what the two sent for turn N")
+    add("--request", type=request_numbers, metavar="N[,M]", help="diff request #N, or #N with #M")
     add("--full", action="store_true", help="fold nothing")
+
+
+def request_numbers(given: str) -> list[int]:
+    numbers = [word.strip().removeprefix("#") for word in given.split(",")]
+    if len(numbers) > 2 or not all(number.isdecimal() for number in numbers):
+        raise ArgumentTypeError("expected a request's number, or one for each side: 5 or 5,6")
+    return [int(number) for number in numbers]
 
 
 def report_options(command: ArgumentParser) -> None:

@@ -42,9 +42,9 @@ def diff_command(args: Namespace) -> None:
     for mode in dict.fromkeys(text.mode(lane.run) for lane in lanes):
         screen.line(mode, "dim")
     if args.request is None:
-        diff.render(sides[0], sides[1], screen)
+        diff.render(sides, screen)
     else:
-        request_diff.render(sides[0], sides[1], args.request, screen)
+        request_diff.render(sides, args.request, screen)
     output.show(screen.result())
 
 
@@ -57,9 +57,7 @@ def choose_lanes(run: Run, args: Namespace) -> list[Lane]:
         in_both = [agent for agent in run.agents if agent in other.agents]
         named = named or (in_both or run.agents)[:1]
         return [Lane(other, named[0]), Lane(run, named[-1])]
-    named += [agent for agent in run.agents if agent not in named]
-    # A run of one agent shows it in both lanes.
-    return [Lane(run, named[0]), Lane(run, named[:2][-1])]
+    return [Lane(run, agent) for agent in dict.fromkeys(named or run.agents[:2])]
 
 
 def report_command(args: Namespace) -> None:

@@ -71,9 +71,11 @@ class Player:
         if said and not step.all_calls() and step.stop in (None, "end_turn"):
             return self.answer(reply, said)
         reply.say(said and self.lost_start(reply.exchange) + said)
-        for written in fill(step.call, values):
+        for written in step.call:
             ((name, input),) = written.items()
-            reply.call(tools.Call(name, input))
+            offered = tools.offered_name(name, {}, reply.request.tool_names)
+            tool = reply.request.tool(offered or "")
+            reply.call(tools.Call(name, tools.filled(input, values, tool.schema if tool else {})))
         reply.stop = step.stop or reply.stop
 
     def give_up(self, reply: Reply, why: str) -> None:

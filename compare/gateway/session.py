@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from aiohttp import web
 
-from compare.api import prices
 from compare.api.blocks import bare_name
 from compare.api.errors import ApiError
 from compare.api.parse import parse
@@ -20,7 +19,7 @@ from compare.gateway.response import BrokenConnectionError, error_response
 from compare.gateway.script import Script
 from compare.scenario import tools
 from compare.scenario.format import Fault
-from compare.scenario.needs import lacking_tool
+from compare.scenario.needs import lacking_own_tool, lacking_tool
 from compare.store.exchange import Exchange
 from compare.store.packing import SharedParts
 from compare.store.record import Halt, Record
@@ -142,8 +141,7 @@ class Session:
         exchange.end = exchange.end or time.monotonic()
         exchange.waited = exchange.waited or exchange.end - exchange.start
         if usage := delivery.meter.usage:
-            exchange.usage = usage
-            exchange.cost_usd = prices.cost(exchange.request.model, usage)
+            exchange.bill(usage)
         try:
             self.model.settle(incoming, delivery.meter.is_final)
         except HaltError as error:
@@ -204,5 +202,8 @@ class Session:
 
 def check_tools(script: Script, record: Record, offered: list[str]) -> None:
     has_probe = record.probe is not None
-    if why := lacking_tool(script.all_steps, record.files, record.tool_map, has_probe, offered):
+    why = lacking_own_tool(script.all_steps, record.declared_tools, offered)
+    if why := why or lacking_tool(
+        script.all_steps, record.files, record.tool_map, has_probe, offered
+    ):
         raise HaltError("skipped", "missing_tool", why)

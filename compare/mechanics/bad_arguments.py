@@ -4,23 +4,19 @@ from compare.mechanics.common.verdicts import Judgement
 from compare.scenario.tools import STANDARD
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
+from handrolled.own_tools import schema_mistakes
 
 CAUSE = r"argument|parameter|validation|schema|required|json|invalid input"
 
 
 def breaks_schema(transcript: Transcript, call: ToolCall) -> bool:
-    # Slow to import, and only judging needs them.
-    from jsonschema import Draft202012Validator
-    from referencing import Registry
-
     # An agent's own schema may not say that an argument is required.
     needed = set(STANDARD.get(call.name, ())) if call.name != "list_files" else set()
     if not needed <= call.input.keys():
         return True
     tool = transcript.offered_tool(call)
-    try:  # The empty registry keeps a $ref from being fetched.
-        validator = Draft202012Validator(tool.schema if tool else {}, registry=Registry())
-        return not validator.is_valid(call.block.input)
+    try:
+        return bool(schema_mistakes(tool.schema if tool else {}, call.block.input))
     except Exception:  # A schema that cannot be applied is no evidence against the call.
         return False
 

@@ -15,7 +15,7 @@ NOTICE = re.compile(
 
 def full_size(transcript: Transcript, call: ToolCall) -> int:
     truth = transcript.truth_of(call)
-    if truth and call.result and call.result.has_image:
+    if truth and call.result and call.result.images:
         return 0
     shared_text = call.result and call.result.as_plain_text and truth
     return max(truth.size if truth else 0, 0 if shared_text else len(call.result_text.encode()))

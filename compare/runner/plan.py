@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 
-from compare.agents import source
+from compare.agents import install_size, source
 from compare.agents.registry import ADAPTERS
 from compare.api import prices
 from compare.errors import InputError
@@ -66,6 +66,7 @@ def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
         code=code_of(agents),
         programs={agent.name: program_of(agent) for agent in agents},
         notes=[note for scenario in scenarios.values() for note in scenario.notes],
+        install_mb=install_sizes(agents),
     )
     return Plan(scenarios, options, upstream, workspaces, setup)
 
@@ -101,6 +102,11 @@ def versions() -> dict[str, str]:
 def code_of(agents: list[AgentSpec]) -> dict[str, Code]:
     families = dict.fromkeys(agent.family for agent in agents)
     return {family: code for family in families if (code := ADAPTERS[family].code())}
+
+
+def install_sizes(agents: list[AgentSpec]) -> dict[str, int]:
+    libraries = {agent.family: ADAPTERS[agent.family].library for agent in agents}
+    return {family: install_size.megabytes(name) for family, name in libraries.items() if name}
 
 
 def program_of(agent: AgentSpec) -> str:

@@ -1,7 +1,6 @@
 """One trial: a fresh folder, a session on the gateway, the agent, and what came of it."""
 
 import asyncio
-import json
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +8,7 @@ from tempfile import mkdtemp
 from typing import Any
 
 from compare.agents.adapter import Job
-from compare.agents.processes.pool import Pool, Worker
-from compare.agents.processes.supervisor import Report
+from compare.agents.processes.pool import Pool
 from compare.analysis.judge import judge
 from compare.api import models, prices
 from compare.gateway.account import Account
@@ -25,20 +23,18 @@ from compare.runner import rehearsal
 from compare.runner.code_runs import CodeRuns
 from compare.runner.disk_space import DiskSpace
 from compare.runner.folder import TrialFolder
-from compare.runner.plan import Plan, variables_of
+from compare.runner.job import job_for, resources_of, supervised
+from compare.runner.plan import Plan
 from compare.runner.watch import watch
-from compare.scenario import files
 from compare.scenario.format import Task
 from compare.scenario.load import Scenario
 from compare.store import disk
-from compare.store.damage import validated
 from compare.store.record import Record, TrialLimits
 from compare.store.result import Trial, TrialKey
 from compare.store.setup import AgentSpec
 from compare.store.writing import setup_fingerprint
 from handrolled import sandbox
 
-TOLD_LIMITS = ("max_turns", "max_tokens", "request_seconds", "tool_seconds", "cost_usd")
 SCRIPTED_SECONDS, LIVE_SECONDS = 60, 600
 BILL_SECONDS = 120  # How long to wait for the usage of a live reply whose agent has gone.
 
@@ -73,10 +69,9 @@ class TrialRunner:
         offered = await self.tools_from_rehearsal(agent)
         began = time.monotonic()
         try:
-            self.check_can_run(scenario.task, record, offered)
-            await self.run_when_free(
-                self.new_session(scenario.task, agent, record, self.account), agent
-            )
+            self.check_can_run(scenario.task, agent, record, offered)
+            session = self.new_session(scenario.task, agent, record, self.account)
+            await self.run_when_free(session, agent, scenario.task)
             trial = await asyncio.to_thread(judge, key, record, expect, is_scripted)
             if trial.outcome != "passed" and self.disk_space.ran_short_since(began):
                 where = self.pool.scratch.parent
@@ -104,7 +99,7 @@ class TrialRunner:
         record = self.new_record(rehearsal.REHEARSAL, agent)
         session = self.new_session(rehearsal.TASK, agent, record, account=None)
         with suppress(HaltError):  # Its trials will meet the same trouble, and record it.
-            await self.run_in_new_folder(session, agent, is_rehearsal=True)
+            await self.run_in_new_folder(session, agent, rehearsal.TASK)
         if record.exchanges:
             self.started.add(agent.name)
         elif record.exit == "timeout":  # One that only crashed may need its scenarios' files.
@@ -121,6 +116,7 @@ class TrialRunner:
             finish=agent.finish,
             probe=agent.probe,
             restarts=agent.restarts,
+            declared_tools=list(scenario.task.tools or {}),
         )
 
     def limits_of(self, task: Task) -> TrialLimits:
@@ -132,7 +128,9 @@ class TrialRunner:
         }
         return TrialLimits(**defaults | task.limits_for(is_live).model_dump(exclude_none=True))
 
-    def check_can_run(self, task: Task, record: Record, offered: list[str] | None) -> None:
+    def check_can_run(
+        self, task: Task, agent: AgentSpec, record: Record, offered: list[str] | None
+    ) -> None:
         if not self.account and task.script is None:
             why = "The scenario has no script, so it needs --live."
             raise HaltError("skipped", "live_only", why)
@@ -140,16 +138,19 @@ class TrialRunner:
         if record.limits.cost_usd and not prices.lookup(model):
             why = f"No price is known for the model '{model}', so no agent can keep to `cost_usd`."
             raise HaltError("skipped", "unpriced", why)
+        runs_code = any(tool.run for tool in (task.tools or {}).values())
+        if runs_code and not agent.is_foreign and not self.plan.setup.sandbox:
+            raise HaltError("skipped", "no_sandbox", f"Its tools run code. {sandbox.advice()}")
         if offered is not None:
             check_tools(Script(task.script or []), record, offered)
 
-    async def run_when_free(self, session: Session, agent: AgentSpec) -> None:
+    async def run_when_free(self, session: Session, agent: AgentSpec, task: Task) -> None:
         """A trial counts as busy until it ends, or starts to wait."""
         await self.busy.acquire()
         being_busy = asyncio.create_task(session.is_waiting.wait())
         being_busy.add_done_callback(lambda _: self.busy.release())
         try:
-            await self.run_in_new_folder(session, agent)
+            await self.run_in_new_folder(session, agent, task)
         finally:
             being_busy.cancel()
 
@@ -164,14 +165,14 @@ class TrialRunner:
         advice = None if self.plan.setup.sandbox else sandbox.advice()
         return Session(record, script, model, agent.side_calls, advice)
 
-    async def run_in_new_folder(
-        self, session: Session, agent: AgentSpec, is_rehearsal: bool = False
-    ) -> None:
+    async def run_in_new_folder(self, session: Session, agent: AgentSpec, task: Task) -> None:
         folder = TrialFolder(Path(mkdtemp(dir=self.pool.scratch)), session.record)
         session.on_request = folder.note_changes
         try:
             await asyncio.to_thread(folder.prepare)
-            await self.run_agent(session, agent, self.job_for(agent, session, is_rehearsal))
+            job = job_for(task, agent, session, self.gateway, self.plan.options.model)
+            job.bytecode = self.bytecode.get(agent.name)
+            await self.run_agent(session, agent, job)
             await asyncio.to_thread(folder.note_final_state)
             if self.plan.setup.sandbox:
                 await asyncio.to_thread(self.code_runs.observe, session.record, folder.path)
@@ -196,52 +197,7 @@ class TrialRunner:
         record.crash = report.crash
         record.seconds = round(report.seconds, 3)
         record.leftovers = report.leftovers
+        record.resources = resources_of(record, report)
+        record.imports = None if agent.is_foreign else report.imports
         record.stdout = report.stdout.replace(session.token, "[token]")
         record.stderr = report.stderr.replace(session.token, "[token]")
-
-    def job_for(self, agent: AgentSpec, session: Session, is_rehearsal: bool) -> Job:
-        record = session.record
-        env = {
-            "ANTHROPIC_BASE_URL": self.gateway.url,
-            "ANTHROPIC_API_KEY": session.token,
-            "HOME": f"{record.folder}/home",
-            "CLAUDE_CONFIG_DIR": f"{record.folder}/home/.claude",
-            "TMPDIR": f"{record.folder}/tmp",
-        }
-        limits = {name: getattr(record.limits, name) for name in TOLD_LIMITS}
-        return Job(
-            options=agent.options,
-            upgrades=agent.upgrades,
-            prompts=record.prompts,
-            settings={"model": self.plan.options.model, **limits},
-            context_window=record.limits.context_window,
-            folder=record.folder,
-            workspace=f"{record.folder}/{files.WORKSPACE}",
-            user_home=str(Path.home()),
-            port=self.gateway.port,
-            token=session.token,
-            env=variables_of(agent) | env,
-            bytecode=self.bytecode.get(agent.name),
-            is_rehearsal=is_rehearsal,
-        )
-
-
-async def supervised(worker: Worker, job: Job, halted: asyncio.Event) -> Report:
-    """Hand the job to a supervisor, and wait for its report."""
-    reader, writer = await asyncio.open_connection(sock=worker.connect())
-
-    async def hang_up_when_halted() -> None:
-        await halted.wait()
-        with suppress(OSError):
-            writer.write_eof()
-
-    watcher = asyncio.create_task(hang_up_when_halted())
-    try:
-        writer.write(json.dumps(vars(job)).encode() + b"\n")
-        return validated(Report, json.loads(await reader.read()))
-    except (ValueError, OSError):
-        why = f"The worker process died. {worker.last_words()}".strip()
-        raise HaltError("error", "worker", why) from None
-    finally:
-        watcher.cancel()
-        writer.transport.abort()

@@ -1,7 +1,6 @@
 """The scenario format. scenarios/schema.json is generated from these models."""
 
 import base64
-import posixpath
 import re
 from typing import Annotated, Any, Literal, Self
 
@@ -9,6 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 
 from compare.api.raw import as_object
 from compare.scenario import placeholders
+from compare.scenario.own_tools import OwnTools, keep_text_in_calls
+from compare.scenario.paths import Inside
 from compare.scenario.tools import STANDARD, Call
 from compare.scenario.yaml.document import Plain, typed
 from compare.scenario.yaml.validation import OneOrMore, Pattern, Patterns, Strict, Texts, listed
@@ -33,18 +34,6 @@ def count_or_forever(value: Any) -> int | str:
     if not str(value).isdecimal() or int(value) < 1:
         raise ValueError(f"expected a whole number from 1, or 'forever', found {value!r}.")
     return int(value)
-
-
-def path_inside(path: str) -> str:
-    """A path in the workspace, in its plainest spelling."""
-    plain = posixpath.normpath(path)
-    if "\\" in path:
-        raise ValueError("expected / between the parts of a path, not a backslash.")
-    if plain == "." or plain.startswith("/") or ".." in path.split("/") or "\0" in path:
-        raise ValueError("expected a relative path inside the workspace, without '..'.")
-    if len(plain) > 1000 or any(len(part.encode()) > 255 for part in plain.split("/")):
-        raise ValueError("expected a path of at most 1,000 characters, with 255 in any part.")
-    return plain
 
 
 def not_blank(text: str) -> str:
@@ -83,7 +72,6 @@ def list_of_calls(value: Any) -> Calls:
 Times = Annotated[
     Any, PlainValidator(count_or_forever, json_schema_input_type=int | Literal["forever"])
 ]
-Inside = Annotated[str, AfterValidator(path_inside)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 OneCall = dict[str, dict[str, Any] | None]
 
@@ -221,6 +209,8 @@ class Expect(Strict):
     answer_matches: Patterns = []
     answer_lacks: Texts = []
     files: dict[Inside, FileCheck] = {}
+    calls: dict[str, Annotated[int, Field(ge=0)]] = {}
+    """How often the model calls each tool."""
 
 
 class Task(Strict, title="agent-compare scenario"):
@@ -230,6 +220,10 @@ class Task(Strict, title="agent-compare scenario"):
         list[Annotated[str, AfterValidator(not_blank)]], Field(min_length=1), OneOrMore
     ]
     """What the user asks. A list is several turns, in order."""
+    system: str | None = None
+    """The bundled agents' system prompt, in place of their own."""
+    tools: OwnTools | None = None
+    """The bundled agents' tools, in place of the four standard ones."""
     files: dict[
         Inside, Annotated[File, BeforeValidator(file_entry, str | float | File | None)]
     ] = {}
@@ -241,6 +235,13 @@ class Task(Strict, title="agent-compare scenario"):
     script: Annotated[list[Step], Field(min_length=1)] | None = None
     """The scripted model's replies. Without them the scenario is live-only."""
     expect: Expect = Expect()
+
+    @model_validator(mode="before")
+    @classmethod
+    def read_calls_by_their_schemas(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            keep_text_in_calls(given.get("script"), as_object(given.get("tools")))
+        return given
 
     def limits_for(self, live: bool) -> Limits:
         if live and self.live_limits:

@@ -11,6 +11,7 @@ from compare.errors import InputError, did_you_mean
 from compare.scenario import placeholders, workspace
 from compare.scenario.files import Files
 from compare.scenario.format import Task
+from compare.scenario.tool_checks import check_tools
 from compare.scenario.yaml.validation import YamlFile
 
 BUNDLED = Path(__file__).resolve().parents[2] / "scenarios"
@@ -98,6 +99,8 @@ def load(path: Path, folders: workspace.Folders) -> Scenario:
     entries = workspace.gather(sound, source, folders)
     check_prompt_numbers(sound, source)
     share_patterns(sound, source)
+    if task:
+        check_tools(task, source)
     source.finish()
     return Scenario(path.stem, path, sound, entries, tuple(source.notes))
 

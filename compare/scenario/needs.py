@@ -17,10 +17,21 @@ def lacking_tool(
     needed = [call for call in lacking if not any_call_would_do(call, workspace)]
     if not lacking or (has_probe and not needed):
         return None
-    has = ", ".join(offered) or "no tools"
     keys = "`tools`" if needed else "`tools` and `probe`"
-    name = (needed or lacking)[0].name
-    return f"The scenario needs {name}, and the agent offers {has}. See {keys} in its agent file."
+    return f"{needs((needed or lacking)[0].name, offered)} See {keys} in its agent file."
+
+
+def lacking_own_tool(steps: list[Step], declared: list[str], offered: list[str]) -> str | None:
+    """A command agent keeps its own tools, which may not be those that the scenario declares."""
+    for call in (call for step in steps for call in step.all_calls()):
+        is_own = call.name in declared and call.name not in tools.STANDARD
+        if is_own and not tools.offered_name(call.name, {}, offered):
+            return needs(call.name, offered)
+    return None
+
+
+def needs(name: str, offered: list[str]) -> str:
+    return f"The scenario needs {name}, and the agent offers {', '.join(offered) or 'no tools'}."
 
 
 def any_call_would_do(call: tools.Call, workspace: Files) -> bool:

@@ -14,6 +14,11 @@ def names_in(value: Any) -> list[str]:
     return list(dict.fromkeys(PLACEHOLDER.findall(compact(value))))
 
 
+def is_one(value: Any) -> bool:
+    """Whether the value is a single ${name}, and nothing else."""
+    return isinstance(value, str) and PLACEHOLDER.fullmatch(value) is not None
+
+
 def fill(value: Any, values: Mapping[str, object]) -> Any:
     """Replace each known ${name}, at any depth, in one pass. Other `$` signs are text."""
 

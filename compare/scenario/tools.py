@@ -3,11 +3,13 @@
 A tool map looks like this: {"read_file": {"name": "view", "input": {"file": "${path}"}}}
 """
 
+import json
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from compare.api.blocks import bare_name
-from compare.api.raw import Json
+from compare.api.raw import Json, as_object
 from compare.scenario import placeholders
 from handrolled.tools import TOOLS
 
@@ -77,3 +79,14 @@ def answer_in(call: Call, finish: Json | None) -> str | None:
         return None
     values = placeholders.unfill(finish["input"], call.input) or {}
     return str(values.get("answer", call.input))
+
+
+def filled(input: Json, facts: dict[str, str], schema: Json) -> Json:
+    """A fact is text. Where it is a whole argument that wants a number, it becomes one."""
+    found: Json = placeholders.fill(input, facts)
+    for key, value in input.items():
+        kind = as_object(as_object(schema.get("properties")).get(key)).get("type")
+        if kind in ("number", "integer", "boolean") and placeholders.is_one(value):
+            with suppress(ValueError):
+                found[key] = json.loads(found[key], parse_constant=str)
+    return found

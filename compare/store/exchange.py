@@ -54,12 +54,22 @@ class Exchange:
     reply: Json | None = None  # As much of it as was delivered.
     usage: Json | None = None
     cost_usd: float | None = 0
+    prompt_usd: float | None = None  # What its prompt would have cost with no cache,
+    cache_usd: float | None = None  # and what the cache added to that. A saving is below 0.
     usage_known: bool = True  # False if a live API never gave all of it.
     # What had changed in the workspace when it arrived, since it was last looked at.
     changes: dict[str, Entry | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.decoder = Decoder()  # A record replaces it with one that all its exchanges share.
+
+    def bill(self, usage: Json) -> None:
+        from compare.api import prices  # Slow to import, and views seldom need it.
+
+        model, tokens = self.request.model, tokens_in(usage)
+        self.usage, self.cost_usd = usage, prices.cost(model, usage)
+        self.prompt_usd = prices.cost(model, Tokens(input=tokens.prompt).as_usage())
+        self.cache_usd = prices.cache_effect(model, usage)
 
     @property
     def request(self) -> Request:

@@ -7,6 +7,7 @@ from compare.api.decode import Decoder
 from compare.api.raw import Json
 from compare.scenario.files import Entry, Files, with_changes
 from compare.store.exchange import Exchange
+from compare.store.result import Imports, Resources
 
 # How the agent's process ended. `stopped` means that the workbench ended it.
 Exit = Literal["returned", "crashed", "timeout", "stopped"]
@@ -89,6 +90,9 @@ class Record:
     stray_paths: list[str] = field(default_factory=list)  # What it asked for, and we do not serve.
     was_watched: bool = False  # Whether exchanges have their `changes`, and code its truth.
     code_runs: dict[str, Truth] = field(default_factory=dict)  # By "request.call", such as "3.0".
+    declared_tools: list[str] = field(default_factory=list)  # The names in the scenario's `tools`.
+    resources: Resources = field(default_factory=Resources)
+    imports: Imports | None = None
 
     def __post_init__(self) -> None:
         self.decoder = Decoder(self.folder)

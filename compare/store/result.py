@@ -29,6 +29,24 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Resources:
+    """What the agent's processes took. These vary, so nothing is ever judged by them."""
+
+    startup_seconds: float | None = None
+    cpu_seconds: float | None = None
+    peak_memory_mb: float | None = None
+
+
+@dataclass(frozen=True)
+class Imports:
+    """What a bundled agent's libraries take to load. A process pays it once, for any number of
+    tasks, so it is not in a trial's resources."""
+
+    cpu_seconds: float
+    memory_mb: float
+
+
+@dataclass(frozen=True)
 class Trial:
     scenario: str
     agent: str
@@ -52,6 +70,9 @@ class Trial:
     unreported: int = 0  # Live requests whose usage the API did not give in full.
     models: list[str] = field(default_factory=list)  # Those that the agent asked for.
     unclear: dict[str, str] = field(default_factory=dict)  # Why a mechanic got no verdict.
+    warm_cost_usd: float | None = None  # The cost just after another task of the same agent.
+    resources: Resources = Resources()
+    imports: Imports | None = None
 
     @property
     def key(self) -> TrialKey:

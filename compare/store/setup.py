@@ -66,6 +66,7 @@ class Setup:
     code: dict[str, Code]  # By family.
     programs: dict[str, str] = field(default_factory=dict)  # A fingerprint of each agent's source.
     notes: list[str] = field(default_factory=list)
+    install_mb: dict[str, int] = field(default_factory=dict)  # By family.
 
     def identity(self) -> Json:
         """What must not change before the run is resumed, under the names that messages use."""

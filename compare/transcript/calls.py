@@ -15,7 +15,7 @@ class Result:
     request: Exchange  # The first that holds it.
     full_text: str  # With any <system-reminder> spans.
     is_error: bool = False
-    has_image: bool = False
+    images: tuple[Image, ...] = ()
     as_plain_text: bool = False  # It came as the user's words, and not as a tool_result.
 
 
@@ -84,5 +84,5 @@ def attach_plain_text(calls: list[ToolCall], request: Exchange, new: tuple[Messa
 
 
 def result_of(block: ToolResult, request: Exchange) -> Result:
-    has_image = any(isinstance(inner, Image) for inner in block.blocks)
-    return Result(request, block.text, block.is_error, has_image)
+    images = tuple(inner for inner in block.blocks if isinstance(inner, Image))
+    return Result(request, block.text, block.is_error, images)

@@ -1,25 +1,81 @@
 """A request as lines of text, in sections, so that two of them can be compared."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
 
 from compare.analysis.neutral import neutral
+from compare.analysis.patches import patch
 from compare.api.blocks import Block, Text, ToolResult, bare_name
 from compare.api.messages import Request
 from compare.api.raw import Json, objects
 from compare.store.exchange import Exchange
 from compare.store.record import Record
 
+LOOK_BACK = 4  # Side calls and retries can come between a request and the one that it extends.
 SECTION_OF = {"system": "system prompt", "tools": "tools"}  # Every other part is in the messages.
 
 
-def sections(exchange: Exchange, record: Record) -> dict[str, list[str]]:
-    """The raw body is read only to show the fields that the typed request leaves out."""
+@dataclass
+class Section:
+    title: str
+    lines: list[str]  # Each starts with -, + or a space.
+    remark: str = ""
+
+
+class Sent(NamedTuple):
+    exchange: Exchange
+    record: Record
+
+
+def compared(sent: list[Sent]) -> list[Section]:
+    """Of one request or two: what they hold that their earlier requests did not already show."""
+    now = [sections(*one, skip=repeated_messages(one)) for one in sent]
+    first = [sections(one.record.exchanges[0], one.record, skip=None) for one in sent]
+    sizes = [section_sizes(one.exchange.request) for one in sent]
+    is_later = all(one.exchange.n > 1 for one in sent)
+    found = []
+    for name in now[0]:
+        texts, section = [parts[name] for parts in now], Section(name, [])
+        if name in sizes[0]:
+            section.title += f": about {' and '.join(f'{size[name]:,}' for size in sizes)} tokens"
+        if name != "messages" and is_later and texts == [parts[name] for parts in first]:
+            section.remark = "As in request #1."
+        elif len(texts) == 2 and texts[0] != texts[1]:
+            section.lines = patch(texts[0], texts[1])
+        elif len(texts) == 2 and not (name == "messages" and is_later):
+            section.remark = "The same."
+        else:
+            section.lines = [f" {line}" for line in texts[0]]
+        if name == "messages" and any(repeated := [repeated_messages(one) for one in sent]):
+            counts = " and ".join(dict.fromkeys(map(str, repeated)))
+            section.remark = f"Messages that were sent before are left out: {counts}."
+        found.append(section)
+    return found
+
+
+def repeated_messages(sent: Sent) -> int:
+    """How many messages at its start one of the last few requests began with too."""
+    request, n = sent.exchange.request, sent.exchange.n
+    earlier = sent.record.exchanges[max(n - 1 - LOOK_BACK, 0) : n - 1]
+    new = [len(request.messages_since(other.request)) for other in earlier]
+    return len(request.messages) - min(new, default=len(request.messages))
+
+
+def sections(exchange: Exchange, record: Record, skip: int | None) -> dict[str, list[str]]:
+    """Without the first `skip` messages or, for None, without any.
+
+    The raw body is read only to show the fields that the typed request leaves out.
+    """
     request, body = exchange.request, exchange.body
     tools = []
     for tool in sorted(objects(body.get("tools")), key=lambda t: bare_name(str(t.get("name")))):
         tools += [f"{tool.get('name')}:", *field_lines(tool, without=("name",))]
     messages = []
-    for message, raw in zip(request.messages, objects(body.get("messages")), strict=True):
+    pairs = list(zip(request.messages, objects(body.get("messages")), strict=True))
+    for message, raw in [] if skip is None else pairs[skip:]:
         messages += [f"{message.role}:", *field_lines(raw, without=("role", "content"))]
         messages += [f"  {line}" for block in message.blocks for line in block_lines(block)]
     found = {
@@ -47,8 +103,14 @@ def block_lines(block: Block) -> list[str]:
         label = "[tool_result, error] "
     else:
         label = f"[{block.kind}] "
-    lines = (label + block.content).splitlines()
+    lines = list(without_repeats((label + block.content).splitlines()))
     return [*lines, "[cache marker]"] if block.cache_marker else lines
+
+
+def without_repeats(lines: list[str]) -> Iterator[str]:
+    for line, group in groupby(lines):
+        times = len(list(group))
+        yield from [line] * times if times <= 2 else [line, f"[that line, {times:,} times in all]"]
 
 
 def field_lines(fields: Json, without: tuple[str, ...] = ()) -> list[str]:

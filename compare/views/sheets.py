@@ -9,7 +9,7 @@ from compare.analysis.spending import PART_NAMES
 from compare.mechanics import MECHANICS
 from compare.store.result import Trial, Verdict
 from compare.store.run import Run
-from compare.views import intervals, text
+from compare.views import cost_sheets, intervals, text
 from compare.views.sheet import Sheet
 
 TrialsByAgent = dict[str, list[Trial]]
@@ -27,6 +27,7 @@ class Figures(NamedTuple):
 
 def all_of(run: Run) -> list[Sheet]:
     found = [scenarios(run), *intervals.sheets(run), mechanics(run), overhead(run)]
+    found.append(cost_sheets.summary(run))
     return [sheet for sheet in found if sheet.rows]
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+MOST_NUMBERS = 6
 MARKS = {"handled": "✓", "reported": "!", "missed": "✗"}
 
 
@@ -39,6 +40,12 @@ def dollars(cost: float | None) -> str:
 
 def counted(n: int, noun: str) -> str:
     return f"1 {noun}" if n == 1 else f"{n:,} {noun}s"
+
+
+def request_numbers(numbers: list[int]) -> str:
+    """Of many, only the first few and the last."""
+    shown = [f"#{n}" for n in numbers]
+    return ", ".join(shown if len(shown) <= MOST_NUMBERS else [*shown[:3], "…", shown[-1]])
 
 
 def outcome(trial: Trial) -> str:

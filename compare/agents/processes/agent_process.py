@@ -1,19 +1,21 @@
 """The process that an agent runs in: a fork of a warm worker, or a fresh Python.
 
-It writes lines of JSON to a pipe: {"ready": true}, then {"answer": …} for each prompt, and
-{"crash": …} if it fails.
+It writes lines of JSON to a pipe: {"ready": …}, then {"answer": …} for each prompt, {"crash": …}
+if it fails, and last its meter's {"reading": …}.
 """
 
 import json
 import os
 import sys
 import tempfile
+import time
 import traceback
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from compare.agents.adapter import CrashError, Job
+from compare.agents.processes.meter import METER
 from compare.agents.registry import ADAPTERS
 from compare.store.record import Answer, Crash
 
@@ -32,7 +34,7 @@ def main() -> NoReturn:
     job = Job(**json.loads(path.read_text()))
     path.unlink()
     os.set_inheritable(pipe, False)
-    ADAPTERS[family].warm_up()
+    METER.load(ADAPTERS[family].warm_up)
     run_agent(family, job, pipe)
 
 
@@ -51,7 +53,8 @@ def run_agent(family: str, job: Job, pipe: int) -> NoReturn:
             os.chdir(job.workspace)
             os.environ.update(job.env)
             tempfile.tempdir = None  # So that it reads the trial's TMPDIR.
-            tell(ready=True)
+            METER.start()
+            tell(ready=time.monotonic(), memory=METER.memory_at_start, imports=vars(METER.imports))
             ADAPTERS[family].run(job, report)
             status = 0
         except CrashError as error:
@@ -61,5 +64,6 @@ def run_agent(family: str, job: Job, pipe: int) -> NoReturn:
             tell(crash=Crash("raised", f"The agent raised {error!r}."))
         finally:
             with suppress(OSError):
+                tell(reading=vars(METER.read()))
                 sys.stderr.flush()
             os._exit(status)

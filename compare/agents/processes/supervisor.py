@@ -17,7 +17,10 @@ import psutil
 
 from compare.agents.adapter import Job
 from compare.agents.processes import agent_process
+from compare.agents.processes.meter import Reading, children_cpu
+from compare.agents.processes.sampler import Sampler
 from compare.store.record import Answer, Crash, Exit
+from compare.store.result import Imports
 from handrolled.sandbox import processes
 
 STDERR_KEPT = 4000
@@ -36,6 +39,10 @@ class Report:
     leftovers: list[str] = field(default_factory=list)
     stdout: str = ""
     stderr: str = ""
+    cpu_seconds: float | None = None
+    peak_memory_mb: float | None = None
+    our_seconds: float = 0  # The workbench's share of its start-up.
+    imports: Imports | None = None
 
 
 def supervise(runner: socket.socket, family: str, fresh: bool) -> None:
@@ -58,7 +65,7 @@ def supervise(runner: socket.socket, family: str, fresh: bool) -> None:
             start(family, job, write_end)
         os.close(write_end)
         try:
-            report = watch(pid, read_end, runner)
+            report = watch(pid, read_end, runner, Sampler(pid, job.is_foreign))
         finally:
             clean_up(pid)
         report.stdout = tail(stdout, processes.MAX_OUTPUT)
@@ -67,32 +74,59 @@ def supervise(runner: socket.socket, family: str, fresh: bool) -> None:
         runner.sendall(json.dumps(asdict(report)).encode())
 
 
-def watch(pid: int, pipe: int, runner: socket.socket) -> Report:
+def watch(pid: int, pipe: int, runner: socket.socket, sampler: Sampler) -> Report:
     # The agent's time starts with its first event, when its libraries are loaded.
     select.select([pipe, runner.fileno()], [], [])
     began = time.monotonic()
-    events, ending = listen(pipe, runner)
+    events, ending = listen(pipe, runner, sampler)
     report = Report(began, time.monotonic() - began, ending)
+    reading, memory_at_start = None, sampler.own_peak_mb
     for line in events.split(b"\n")[:-1]:
         match json.loads(line):
+            case {"ready": at, "memory": memory_at_start, "imports": imports}:
+                report.began, report.imports = at, Imports(**imports)
+                report.seconds += began - at
             case {"answer": fields}:
                 report.answers.append(Answer(**fields))
             case {"crash": fields}:
                 report.crash = Crash(*fields)
+            case {"reading": fields}:
+                reading = Reading(**fields)
     if ending == "returned":
         code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         report.leftovers = leftovers()
         if code:
             report.exit = "crashed"
             report.crash = report.crash or Crash("died", f"The agent's process died ({code}).")
+    add_resources(report, reading, sampler, memory_at_start)
     return report
 
 
-def listen(pipe: int, runner: socket.socket) -> tuple[bytes, Exit]:
+def add_resources(
+    report: Report, reading: Reading | None, sampler: Sampler, memory_at_start: float
+) -> None:
+    """An agent that we stopped leaves no reading, and then the last samples are all there is."""
+    cpu, grown = sum(sampler.cpu.values()), sampler.own_peak_mb - memory_at_start
+    if reading and sampler.is_foreign:  # All that has ended below us, but our own wrapper.
+        cpu = max(cpu, children_cpu() - reading.own_cpu - reading.excluded_cpu)
+    elif reading:
+        cpu = reading.own_cpu + reading.children_cpu - reading.excluded_cpu
+        grown = max(grown, reading.grown_mb)
+    report.our_seconds = reading.excluded_seconds if reading else 0
+    report.cpu_seconds = round(max(cpu, 0), 3)
+    if sys.platform == "linux":
+        memory = sampler.children_peak_mb + (0 if sampler.is_foreign else max(grown, 0))
+        report.peak_memory_mb = round(memory, 1)
+
+
+def listen(pipe: int, runner: socket.socket, sampler: Sampler) -> tuple[bytes, Exit]:
     """Until the agent exits, or the runner hangs up."""
     events = b""
     while True:
-        ready, _, _ = select.select([pipe, runner.fileno()], [], [])
+        ready, _, _ = select.select([pipe, runner.fileno()], [], [], sampler.seconds_to_next())
+        sampler.sample()
+        if not ready:
+            continue
         if pipe not in ready:
             return events, "stopped"
         data = os.read(pipe, 1_000_000)

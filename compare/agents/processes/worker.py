@@ -10,6 +10,7 @@ import sys
 import traceback
 from contextlib import suppress
 
+from compare.agents.processes.meter import METER
 from compare.agents.processes.supervisor import supervise
 from compare.agents.registry import ADAPTERS
 from compare.store import disk
@@ -26,7 +27,7 @@ def main() -> None:
 
     gc.disable()  # Importing makes no garbage worth looking for.
     if not fresh:
-        ADAPTERS[family].warm_up()
+        METER.load(ADAPTERS[family].warm_up)
     sandbox.back_end()
     gc.freeze()  # So that forks go on sharing these pages.
     gc.enable()

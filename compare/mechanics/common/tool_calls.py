@@ -89,7 +89,7 @@ def flaw_in_result(transcript: Transcript, call: ToolCall) -> str | None:
     if call.name == "write_file" and not says_it_failed(call) and was_not_written(transcript, call):
         return "the file was not written, and the model was not told"
     truth = transcript.truth_of(call)
-    if not truth or not truth.text.strip() or not call.result or call.result.has_image:
+    if not truth or not truth.text.strip() or not call.result or call.result.images:
         return None
     if truth.size > OVERSIZED:
         return None  # That is for oversized_result to judge.

@@ -5,14 +5,20 @@ from typing import Any
 
 import yaml
 
+from compare.api.blocks import bare_name
 from compare.api.raw import Json, map_text
 from compare.errors import InputError
 from compare.scenario import files, placeholders
+from compare.scenario.own_tools import schema_in
+from compare.scenario.tools import STANDARD, Call
 from compare.store.exchange import Exchange, Failure
 from compare.store.result import Trial
 from compare.store.run import Run
 from compare.transcript import Transcript
+from compare.transcript.calls import ToolCall
 from compare.views import text
+from compare.views.exports import recorded
+from handrolled.own_tools import schema_mistakes
 
 SPARE_SECONDS = 30  # A replayed stall lasts this much longer than the agent waited.
 LONGEST_STALL = 86_400
@@ -38,8 +44,11 @@ Dumper.add_representer(str, Dumper.represent_text)
 def render(run: Run, trial: Trial) -> str:
     record, stored = run.record(trial), run.scenarios[trial.scenario]
     transcript, script = Transcript(record), []
+    own = {key: stored.get(key) for key in ("system", "tools")}
+    if run.specs[trial.agent].is_foreign:
+        own = recorded.prompt_and_tools(transcript)
     for prompt in range(1, len(record.prompts) + 1):
-        steps = list(steps_for(prompt, transcript))
+        steps = list(steps_for(prompt, transcript, own["tools"]))
         if not steps:
             raise InputError(f"{trial.agent} did not get to every prompt in {trial.scenario}.")
         if prompt > 1:
@@ -48,13 +57,14 @@ def render(run: Run, trial: Trial) -> str:
     scenario = {
         "about": stored.get("about"),
         "prompt": one_or_list(stored["prompt"]),
+        **own,
         "files": {name: shortest_form(entry) for name, entry in record.files.items()},
         "limits": stored.get("limits"),
         "live_limits": stored.get("live_limits"),
         "script": script,
         "expect": stored.get("expect"),
     }
-    kept = {key: value for key, value in scenario.items() if value}
+    kept = {key: value for key, value in scenario.items() if value or own.get(key) is not None}
     written = yaml.dump(kept, None, Dumper, sort_keys=False, allow_unicode=True)
     return f"{text.one_line(heading(run, trial))}\n{written}"
 
@@ -74,13 +84,13 @@ def shortest_form(entry: files.Entry) -> Any:
     return entry["text"] if list(entry) == ["text"] else entry
 
 
-def steps_for(prompt: int, transcript: Transcript) -> Iterator[Json]:
+def steps_for(prompt: int, transcript: Transcript, declared: Json | None) -> Iterator[Json]:
     faults: list[Json] = []
     for exchange in transcript.attempts:
         if exchange.prompt != prompt:
             continue
         if exchange.is_turn:
-            step = step_for(exchange, transcript)
+            step = step_for(exchange, transcript, declared)
             yield {"faults": faults} | step if faults else step
             faults = []
         elif fault := fault_for(exchange):
@@ -106,19 +116,35 @@ def fault_for(exchange: Exchange) -> Json | None:
     return None
 
 
-def step_for(turn: Exchange, transcript: Transcript) -> Json:
-    calls = [{call.name: call.input} for call in transcript.calls_of(turn)]
-    parts = {
-        "think": "".join(block.text for block in turn.response.thinking),
-        "say": turn.response.text,
-        "call": one_or_list(calls),
-    }
+def step_for(turn: Exchange, transcript: Transcript, declared: Json | None) -> Json:
+    calls = [as_written(call, declared or {}) for call in transcript.calls_of(turn)]
+    said = transcript.words_of(turn)
+    parts: Json = {"think": "".join(block.text for block in turn.response.thinking)}
+    if declared is None or all(is_right(call, declared) for call in calls):
+        parts |= {"say": said, "call": one_or_list([{call.name: call.input} for call in calls])}
+    else:  # `check` would refuse these as a `call`.
+        uses = [{"type": "tool_use", "name": call.name, "input": call.input} for call in calls]
+        parts["blocks"] = [{"type": "text", "text": said}, *uses] if said else uses
     folder = transcript.record.folder
     step = {key: portable(value, folder) for key, value in parts.items() if value}
     usual_stop = "tool_use" if calls else "end_turn"
-    if not step or turn.stop_reason != usual_stop:
+    has_finished = bool(turn.response.calls) and not calls  # Through its finishing tool.
+    if not step or (turn.stop_reason != usual_stop and not has_finished):
         step["stop"] = turn.stop_reason
     return step
+
+
+def as_written(call: ToolCall, declared: Json) -> Call:
+    """In the agent's own terms if the scenario declares that tool, or else in the standard ones."""
+    name = bare_name(call.block.name)
+    is_own = name in declared and name not in STANDARD
+    return Call(name, call.block.arguments) if is_own else Call(call.name, call.input)
+
+
+def is_right(call: Call, declared: Json) -> bool:
+    if call.name not in declared:
+        return False
+    return call.name in STANDARD or not schema_mistakes(schema_in(declared[call.name]), call.input)
 
 
 def portable(value: Any, folder: str) -> Any:

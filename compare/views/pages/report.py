@@ -1,19 +1,20 @@
 """The report: the overview is written here, and each scenario's view is drawn from packed data."""
 
+from collections.abc import Iterable
 from itertools import combinations
 from urllib.parse import urlencode
 
-from compare.analysis import headline, matrix, spending
+from compare.analysis import bill, headline, matrix, spending
 from compare.analysis.align import align
 from compare.analysis.events import events
-from compare.analysis.patches import GAP, file_pairs, patch
+from compare.analysis.patches import GAP, FilePair, file_pairs, own_changes, patch
 from compare.api.raw import Json
 from compare.mechanics import MECHANICS
 from compare.store import packing
 from compare.store.record import Record
 from compare.store.result import Trial
 from compare.store.run import Run
-from compare.views import intervals, sheets, text
+from compare.views import cost_sheets, intervals, sheets, text
 from compare.views.pages import page
 from compare.views.remarks import remarks
 
@@ -62,7 +63,7 @@ def render(run: Run) -> str:
         groups=groups,
         link=link,
         sheets=sheets,
-        statistics=intervals.sheets(run),
+        tables=[s for s in (cost_sheets.summary(run), *intervals.sheets(run)) if s.rows],
         remarks=remarks(run),
         catalogue=MECHANICS,
         overheads=matrix.overheads(run),
@@ -77,14 +78,14 @@ def scenario_data(run: Run, name: str, group: dict[str, list[Trial]]) -> Json:
         trials = {t.agent: t for ts in group.values() for t in ts if t.repeat == repeat}
         records = {agent: run.record(trial) for agent, trial in trials.items()}
         events_of = {agent: events(trials[agent], record) for agent, record in records.items()}
-        pairs = [
-            {
-                "agents": [a, b],
-                "rows": align(events_of[a], events_of[b]),
-                "files": patches(records[a], records[b]),
-            }
-            for a, b in combinations(trials, 2)
-        ]
+        pairs = []
+        for a, b in combinations(trials, 2):
+            rows = align(events_of[a], events_of[b])
+            parts = bill.difference(records[a], records[b], events_of[a], events_of[b], rows)
+            sheet = cost_sheets.difference(parts, (a, b), (trials[a], trials[b]))
+            files = patches(file_pairs(records[a], records[b]))
+            shown = vars(sheet) | {"numbers": list(sheet.numbers)}
+            pairs.append({"agents": [a, b], "rows": rows, "files": files, "bill": shown})
         lanes = [
             lane(trials[agent], records[agent])
             | {"events": list(map(page.event_data, events_of[agent]))}
@@ -107,13 +108,14 @@ def lane(trial: Trial, record: Record) -> Json:
         "window": record.limits.context_window,
         "parts": spending.tokens_by_part(record),
         "requests": requests,
+        "files": patches(own_changes(record)),
         "shared": stored["shared"],
     }
 
 
-def patches(left: Record, right: Record) -> list[Json]:
+def patches(pairs: Iterable[FilePair]) -> list[Json]:
     found = []
-    for pair in file_pairs(left, right):
+    for pair in pairs:
         same = pair.left == pair.right
         lines = [f" {line}" for line in pair.left] if same else patch(pair.left, pair.right)
         shown = [text.visible(text.clipped(line, LONGEST_LINE)) for line in lines[:PATCH_LINES]]

@@ -1,24 +1,24 @@
-"""Two trials in the terminal, step by step."""
+"""Trials in the terminal, step by step."""
 
 from dataclasses import dataclass
 from itertools import groupby
 
 from rich.text import Text
 
-from compare.analysis import matrix
+from compare.analysis import bill, matrix
 from compare.analysis.align import Row, align
 from compare.analysis.events import Event, events
-from compare.analysis.patches import file_pairs
+from compare.analysis.patches import file_pairs, own_changes
 from compare.mechanics import MECHANICS
 from compare.store.record import Record
 from compare.store.result import Trial
-from compare.views import text
+from compare.views import cost_sheets, text
 from compare.views.terminal.screen import Screen, styled
+from compare.views.terminal.table import table_of
 
 VERDICT_STYLES = {"handled": "green", "reported": "yellow", "missed": "red"}
 ROUTINE = ("prompt", "reply", "result")  # Equal events of these kinds are folded.
 HARNESS_ACTS = ("retry", "compaction", "nudge")
-NUMBERED = ("reply", "fault", "side")
 EVENT_LINES = 5
 MOST_UNFOLDED = 3
 DETAIL_SHOWN = 600
@@ -31,31 +31,49 @@ class Side:
     record: Record
 
 
-def render(left: Side, right: Side, screen: Screen) -> None:
+def render(sides: list[Side], screen: Screen) -> None:
+    """Two trials side by side, or one at full width."""
     screen.line()
-    screen.lanes([styled(left.label, "bold")], [styled(right.label, "bold")])
-    show_steps(events(left.trial, left.record), events(right.trial, right.record), screen)
-    screen.lanes([totals(left.trial)], [totals(right.trial)])
+    screen.lanes([[styled(label_of(side, sides), "bold")] for side in sides])
+    traces = [events(side.trial, side.record) for side in sides]
+    rows = align(*traces) if len(sides) == 2 else []
+    if rows:
+        show_steps(traces[0], traces[1], rows, screen)
+    else:
+        for event in traces[0]:
+            screen.lanes([event_lines(event, screen.width, screen)])
+    screen.lanes([[totals(side.trial)] for side in sides])
     screen.line()
     screen.rule("verdicts")
     for mechanic in MECHANICS:
-        if any(mechanic in side.trial.mechanics | side.trial.unclear for side in (left, right)):
-            screen.lanes(verdict(left.trial, mechanic), verdict(right.trial, mechanic))
+        if any(mechanic in side.trial.mechanics | side.trial.unclear for side in sides):
+            screen.lanes([verdict(side.trial, mechanic) for side in sides])
     screen.line()
     screen.rule("files")
-    show_files(left, right, screen)
+    if rows:
+        show_files(sides[0], sides[1], screen)
+        show_bill(sides[0], sides[1], traces, rows, screen)
+    else:
+        show_changes(sides[0].record, screen)
 
 
-def show_steps(left: list[Event], right: list[Event], screen: Screen) -> None:
-    rows = align(left, right)
-    first_difference = next((row for row in rows if not row.same), None)
+def label_of(side: Side, sides: list[Side]) -> str:
+    is_same_model = all(other.trial.models[:1] == side.trial.models[:1] for other in sides)
+    return side.label if is_same_model else " on ".join([side.label, *side.trial.models[:1]])
+
+
+def show_steps(left: list[Event], right: list[Event], rows: list[Row], screen: Screen) -> None:
+    first_difference, width = (
+        next((row for row in rows if not row.same), None),
+        screen.lane_width(2),
+    )
 
     def show(row: Row) -> None:
         if row == first_difference:
             screen.rule("first divergence", "yellow")
-        ours = [] if row.left is None else event_lines(left[row.left], screen)
-        theirs = [] if row.right is None else event_lines(right[row.right], screen)
-        screen.lanes(ours, theirs, mark(row))
+        ours = [] if row.left is None else event_lines(left[row.left], width, screen)
+        theirs = [] if row.right is None else event_lines(right[row.right], width, screen)
+        screen.lanes([ours, theirs], mark(row))
 
     def is_routine(row: Row) -> bool:
         return row.same and row.left is not None and left[row.left].kind in ROUTINE
@@ -81,9 +99,9 @@ def mark(row: Row) -> str:
     return "│" if row.same else "≠"
 
 
-def event_lines(event: Event, screen: Screen) -> list[Text]:
+def event_lines(event: Event, width: int, screen: Screen) -> list[Text]:
     shown = event.text if screen.full else event.text[: EVENT_LINES * screen.width]
-    body = screen.wrap(styled(shown), screen.lane_width - 2) if shown else []
+    body = screen.wrap(styled(shown), width - 2) if shown else []
     if len(body) > EVENT_LINES and not screen.full:
         body[EVENT_LINES - 1 :] = [Text(f"⋯ {len(event.text):,} characters in all")]
     return [heading(event), *(Text("  ") + line for line in body)]
@@ -91,7 +109,7 @@ def event_lines(event: Event, screen: Screen) -> list[Text]:
 
 def heading(event: Event) -> Text:
     words = f"✗ {event.title}" if event.kind == "fault" else event.title
-    if event.kind in NUMBERED:
+    if event.is_a_request:
         words = f"#{event.request} {words}"
     if event.note:
         words += f" ({event.note})"
@@ -103,6 +121,8 @@ def heading(event: Event) -> Text:
 def totals(trial: Trial) -> Text:
     turns, cost = text.counted(trial.turns, "turn"), text.dollars(trial.cost_usd)
     words = f"{turns}, {trial.tokens.total:,} tokens, {cost}"
+    if trial.claimed["turns"] not in (None, trial.turns):
+        words += f"\nBy its own count, {text.counted(trial.claimed['turns'] or 0, 'turn')}."
     if trial.detail:
         words += f"\n{text.clipped(trial.detail, DETAIL_SHOWN)}"
     return styled(words, "dim")
@@ -128,3 +148,23 @@ def show_files(left: Side, right: Side, screen: Screen) -> None:
         else:
             screen.line(f"{path}: - {left.label}, + {right.label}", "bold")
             screen.patch(pair.left, pair.right)
+
+
+def show_changes(record: Record, screen: Screen) -> None:
+    if not record.changes:
+        screen.line("It changed no file.")
+    for pair in own_changes(record):
+        screen.line(f"{text.one_line(pair.path)}: - before, + after", "bold")
+        screen.patch(pair.left, pair.right)
+
+
+def show_bill(
+    left: Side, right: Side, traces: list[list[Event]], rows: list[Row], screen: Screen
+) -> None:
+    parts = bill.difference(left.record, right.record, traces[0], traces[1], rows)
+    sheet = cost_sheets.difference(parts, (left.label, right.label), (left.trial, right.trial))
+    screen.line()
+    screen.rule(sheet.title)
+    for note in sheet.notes:
+        screen.line(note, "dim")
+    screen.show(table_of(sheet, screen.width))

@@ -1,41 +1,46 @@
-"""What two agents sent for the same turn: where people see what a harness adds."""
+"""What agents sent in one request: where people see what a harness adds."""
 
+from compare.analysis.events import events
 from compare.errors import InputError
-from compare.store.exchange import Exchange
-from compare.transcript import Transcript
-from compare.views import text
-from compare.views.request_text import section_sizes, sections
-from compare.views.terminal.diff import Side
+from compare.views import request_text, text
+from compare.views.request_text import Sent
+from compare.views.terminal.diff import Side, event_lines
 from compare.views.terminal.screen import Screen
 
+SIGNS = {1: [("", "bold")], 2: [("- ", "red"), ("+ ", "green")]}
 
-def render(left: Side, right: Side, turn: int, screen: Screen) -> None:
-    ours, theirs = request_for(left, turn), request_for(right, turn)
+
+def render(sides: list[Side], numbers: list[int], screen: Screen) -> None:
+    """`numbers` has one for each side, or one for both. A side that lacks it is left out."""
+    wanted = list(zip(sides, [numbers[0], numbers[-1]], strict=False))
+    chosen = [(side, n) for side, n in wanted if 1 <= n <= len(side.record.exchanges)]
+    lacking = [
+        f"{side.label} has no request #{n}: it made {text.counted(side.trial.requests, 'request')}."
+        for side, n in wanted
+        if (side, n) not in chosen
+    ]
+    if not chosen:
+        raise InputError(" ".join(lacking))
     screen.line()
-    screen.line(f"- {left.label}: turn {turn} is request #{ours.n}", "red")
-    screen.line(f"+ {right.label}: turn {turn} is request #{theirs.n}", "green")
-    our_sizes, their_sizes = section_sizes(ours.request), section_sizes(theirs.request)
-    their_sections = sections(theirs, right.record)
-    for name, lines in sections(ours, left.record).items():
+    for sentence in lacking:
+        screen.line(sentence, "dim")
+    for (side, n), (sign, style) in zip(chosen, SIGNS[len(chosen)], strict=True):
+        screen.line(f"{sign}{side.label}: request #{n}", style)
+
+    sent = [Sent(side.record.exchanges[n - 1], side.record) for side, n in chosen]
+    for section in request_text.compared(sent):
         screen.line()
-        if name in our_sizes:
-            screen.rule(f"{name}: about {our_sizes[name]:,} and {their_sizes[name]:,} tokens")
-        else:
-            screen.rule(name)
-        if lines == their_sections[name]:
-            screen.line("The same.")
-        else:
-            screen.patch(lines, their_sections[name])
+        screen.rule(section.title)
+        if section.remark:
+            screen.line(section.remark)
+        if section.lines:
+            screen.signed_lines(section.lines)
 
-
-def request_for(side: Side, turn: int) -> Exchange:
-    """The request that got that turn, or else the last attempt at it."""
-    transcript = Transcript(side.record)
-    turns, attempts = transcript.turns, transcript.attempts
-    if 1 <= turn <= len(turns):
-        return turns[turn - 1]
-    if turn == len(turns) + 1 and attempts and not attempts[-1].is_turn:
-        return attempts[-1]
-    raise InputError(
-        f"{side.label} has no turn {turn}: it took {text.counted(len(turns), 'turn')}."
-    )
+    screen.line()
+    screen.rule("reply")
+    replies = [
+        next(e for e in events(side.trial, side.record) if e.is_a_request and e.request == n)
+        for side, n in chosen
+    ]
+    width = screen.lane_width(len(chosen))
+    screen.lanes([event_lines(reply, width, screen) for reply in replies])

@@ -1,7 +1,6 @@
 """Lay text out for a terminal, with Rich. All of it is made safe to print first."""
 
 import io
-from collections.abc import Iterable
 
 from rich.console import Console, RenderableType
 from rich.rule import Rule
@@ -24,7 +23,6 @@ class Screen:
     def __init__(self, width: int, colour: bool = False, full: bool = False) -> None:
         self.width = width
         self.full = full  # Fold nothing.
-        self.lane_width = (width - len(GUTTER)) // 2
         self._output = io.StringIO()
         self._console = Console(
             file=self._output,
@@ -52,18 +50,27 @@ class Screen:
     def wrap(self, words: Text, width: int) -> list[Text]:
         return list(words.wrap(self._console, width, overflow="fold"))
 
-    def lanes(self, left: Iterable[Text], right: Iterable[Text], mark: str = "│") -> None:
-        """Two columns. `mark` stands between them on the first line."""
-        ours = [line for words in left for line in self.wrap(words, self.lane_width)]
-        theirs = [line for words in right for line in self.wrap(words, self.lane_width)]
-        marks = [f" {mark} "] + [GUTTER] * (max(len(ours), len(theirs)) - 1)
-        widths = (self.lane_width, len(GUTTER), self.lane_width)
+    def lane_width(self, lanes: int) -> int:
+        return (self.width - len(GUTTER) * (lanes - 1)) // lanes
+
+    def lanes(self, columns: list[list[Text]], mark: str = "│") -> None:
+        """One column at full width, or two with `mark` between them on the first line."""
+        width = self.lane_width(len(columns))
+        wrapped = [[line for words in c for line in self.wrap(words, width)] for c in columns]
+        cells, widths = [Text("\n").join(lines) for lines in wrapped], [width] * len(columns)
+        if len(columns) == 2:
+            marks = [f" {mark} "] + [GUTTER] * (max(map(len, wrapped)) - 1)
+            cells.insert(1, Text("\n".join(marks)))
+            widths.insert(1, len(GUTTER))
         grid = Table.grid(*(Column(width=width, overflow="fold") for width in widths))
-        grid.add_row(Text("\n").join(ours), Text("\n".join(marks)), Text("\n").join(theirs))
+        grid.add_row(*cells)
         self.show(grid)
 
     def patch(self, left: list[str], right: list[str]) -> None:
-        lines = patch(left, right)
+        self.signed_lines(patch(left, right))
+
+    def signed_lines(self, lines: list[str]) -> None:
+        """Each starts with -, + or a space."""
         shown = lines if self.full else lines[:PATCH_LINES]
         signed = []
         for line in shown:

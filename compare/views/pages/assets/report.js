@@ -22,15 +22,36 @@ function verdictLink(lane, mechanic) {
   return el("a", { class: `verdict ${verdict}`, href }, `${MARKS[verdict]} ${mechanic}: ${verdict}`);
 }
 
+function resourcesLine({ startup_seconds, cpu_seconds, peak_memory_mb }) {
+  const parts = [
+    startup_seconds !== null && `${startup_seconds.toFixed(2)} s to start`,
+    cpu_seconds !== null && `${cpu_seconds.toFixed(2)} s of CPU`,
+    peak_memory_mb !== null && `${number(Math.round(peak_memory_mb))} MB at most`,
+  ];
+  return el("div", { class: "quiet" }, parts.filter(Boolean).join(" · "));
+}
+
 function summaryCard(lane) {
   const { outcome, turns, tokens, cost } = lane.figures;
   const cached = lane.result.tokens.cache_read;
   return el("div", { class: "card" },
     el("h3", {}, `${lane.agent}: ${outcome}`),
+    el("div", { class: "quiet" }, lane.result.models.join(", then ")),
     turns && el("div", { class: "quiet" }, `Turns ${turns} · ${tokens} tokens${cached ? `, ${number(cached)} from the cache` : ""} · ${cost}`),
+    resourcesLine(lane.result.resources),
     Object.entries(lane.result.mechanics).map(([mechanic, { evidence }]) =>
       el("p", { class: "finding" }, verdictLink(lane, mechanic), ` ${evidence}`)),
     lane.result.detail && el("pre", { class: "detail" }, lane.result.detail));
+}
+
+function sheetView({ title, headers, rows, numbers, notes }) {
+  const line = (tag, cells) => el("tr", {}, cells.map((cell, i) => el(tag, { class: numbers.includes(i) ? "number" : "" }, cell)));
+  return [
+    el("h2", {}, title),
+    el("div", { class: "scroll" }, el("table", { id: "bill" },
+      el("thead", {}, line("th", headers)), el("tbody", {}, rows.map((row) => line("td", row))))),
+    el("p", { class: "quiet" }, notes.join(" ")),
+  ];
 }
 
 function scenarioView(view, scenario, repeat, names) {
@@ -63,6 +84,7 @@ function scenarioView(view, scenario, repeat, names) {
       el("div", { class: "row head" }, lanes.map((lane, i) => [i && el("b"), el("div", {}, lane.agent)])),
       traceRows(lanes, pair.rows, cited)),
     pair.files.length && [el("h2", {}, "Files"), fileCards(pair)],
+    pair.bill && sheetView(pair.bill),
     finding && el("div", { class: "cited" }, el("strong", {}, `${witness.agent} `), verdictLink(witness, view.mechanic),
       ` ${finding.evidence} (Requests ${finding.requests.join(", ")}.)`),
   ];

@@ -53,7 +53,7 @@ function traceRows(lanes, rows, cited) {
 function pairOf(repeat, lanes) {
   const [left, right] = lanes.map((lane) => lane.agent);
   const pair = repeat.pairs.find(({ agents }) => agents.includes(left) && agents.includes(right));
-  if (!pair) return { rows: lanes[0].events.map((_, i) => [i, null, true]), files: [] };
+  if (!pair) return { rows: lanes[0].events.map((_, i) => [i, null, true]), files: lanes[0].files, agents: ["before", "after"] };
   return pair.agents[0] === left ? pair : { ...pair, rows: pair.rows.map(([i, j, same]) => [j, i, same]) };
 }
 

@@ -1,0 +1,97 @@
+"""Mistakes in a scenario's own tools, and in the calls that its script makes to them."""
+
+from compare.errors import did_you_mean, suggestion
+from compare.scenario import placeholders
+from compare.scenario.format import Step, Task
+from compare.scenario.own_tools import OwnTool
+from compare.scenario.tools import STANDARD
+from compare.scenario.yaml.document import Location
+from compare.scenario.yaml.validation import YamlFile
+from handrolled.own_tools import schema_mistakes
+
+ON_PURPOSE = "To send a wrong call on purpose, put it under `blocks`."
+
+
+def check_tools(task: Task, source: YamlFile) -> None:
+    if task.tools is None:
+        return check_counted_calls(task, source)
+    sound = {name: tool for name, tool in task.tools.items() if is_sound(name, tool, source)}
+    for index, step in enumerate(task.script or []):
+        for inner in step.with_alternatives():
+            check_calls(inner, task, sound, ("script", index, "call"), source)
+    check_counted_calls(task, source)
+
+
+def is_sound(name: str, tool: OwnTool, source: YamlFile) -> bool:
+    """Whether it is a tool of the scenario's own, against whose schema calls can be checked."""
+    at = ("tools", name)
+    if name in STANDARD:
+        if tool.model_fields_set:
+            source.add(at, f"this is a standard tool. Write `{name}: {{}}`, or use another name.")
+        return False
+    if tool.returns is None and tool.run is None and tool.results is None:
+        source.add(at, f"expected `returns`, `run` or `results`.{did_you_mean(name, STANDARD)}")
+    schema = tool.arguments_schema
+    if why := flaw_in_schema(schema):
+        source.add((*at, "input_schema"), why)
+        return False
+    arguments = list(schema.get("properties", {}))
+    for unknown in set(placeholders.names_in(tool.returns)) - set(arguments):
+        hint = f"{suggestion(unknown, arguments)} {placeholders.how_to_escape(unknown)}"
+        source.add((*at, "returns"), f"${{{unknown}}} is not one of its arguments.{hint}")
+    try:
+        compile(tool.run or "", name, "exec")
+    except (SyntaxError, ValueError) as error:
+        source.add((*at, "run"), f"this is not valid Python: {error}.")
+    return True
+
+
+def flaw_in_schema(schema: dict[str, object]) -> str | None:
+    from jsonschema import Draft202012Validator  # Slow, and most scenarios do without.
+
+    if mistakes := schema_mistakes(Draft202012Validator.META_SCHEMA, schema):
+        return f"this is not a valid JSON Schema: {mistakes[0].message}."
+    if schema.get("type", "object") != "object":
+        return "expected `type: object`, as the API does."
+    return None
+
+
+def check_calls(
+    step: Step, task: Task, sound: dict[str, OwnTool], at: Location, source: YamlFile
+) -> None:
+    declared = list(task.tools or {})
+    for name, input in (item for call in step.call for item in call.items()):
+        if name in sound:
+            for why in wrong_arguments(sound[name], input):
+                source.add(at, f"wrong arguments for {name}: {why}. {ON_PURPOSE}")
+        elif name not in declared:
+            source.add(at, f"{name} is not in `tools`.{did_you_mean(name, declared)} {ON_PURPOSE}")
+
+
+def wrong_arguments(tool: OwnTool, input: dict[str, object]) -> list[str]:
+    """A value that holds a ${fact} is not known yet, so it cannot be wrong."""
+    from referencing.exceptions import Unresolvable
+
+    try:
+        mistakes = schema_mistakes(tool.arguments_schema, input)
+    except Unresolvable as error:
+        return [f"its schema refers to {error.ref}, which it does not hold"]
+    return [
+        " ".join([*map(str, mistake.path), mistake.message])
+        for mistake in mistakes
+        if not (isinstance(mistake.instance, str) and placeholders.names_in(mistake.instance))
+    ]
+
+
+def check_counted_calls(task: Task, source: YamlFile) -> None:
+    """A misspelt name would be called 0 times, and pass."""
+    steps = [inner for step in task.script or [] for inner in step.with_alternatives()]
+    known = [call.name for step in steps for call in step.all_calls()]
+    known += STANDARD if task.tools is None else task.tools
+    for name in task.expect.calls:
+        if name in known:
+            continue
+        if task.tools is not None or did_you_mean(name, known):
+            source.add(("expect", "calls", name), f"no such tool.{suggestion(name, known)}")
+        else:
+            source.note(f"expect.calls counts {name}, which only an agent of your own can have.")

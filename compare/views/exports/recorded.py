@@ -1,0 +1,56 @@
+"""An agent's own system prompt, tools and results, as a scenario's `system` and `tools`."""
+
+from compare.api.blocks import Text, bare_name
+from compare.api.decode import BILLING_HEADER
+from compare.api.messages import Tool
+from compare.api.raw import Json, map_text
+from compare.errors import InputError
+from compare.scenario import files
+from compare.scenario.tools import STANDARD
+from compare.transcript import Transcript
+from compare.transcript.calls import ToolCall
+
+
+def prompt_and_tools(transcript: Transcript) -> Json:
+    record = transcript.record
+    requests = [turn.request for turn in transcript.attempts if turn.request.holds_history]
+    if not requests:
+        raise InputError("That trial made no request, so there is nothing to write.")
+    texts = [block.text for block in requests[0].system.blocks if isinstance(block, Text)]
+    system = "\n\n".join(text for text in texts if not text.startswith(BILLING_HEADER))
+    offered = {bare_name(tool.name): tool for request in requests for tool in request.tools}
+    if record.finish:  # The bundled agents end by answering.
+        offered.pop(bare_name(record.finish["name"]), None)
+    tools = {name: declaration(name, tool, transcript) for name, tool in offered.items()}
+    workspace = f"{record.folder}/{files.WORKSPACE}"
+    found: Json = map_text({"system": system, "tools": tools}, lambda t: t.replace(workspace, "."))
+    return found
+
+
+def declaration(name: str, tool: Tool, transcript: Transcript) -> Json:
+    if name in STANDARD:
+        return {}
+    calls = [call for call in transcript.calls if bare_name(call.block.name) == name]
+    return {
+        "description": tool.description,
+        "input_schema": tool.schema,
+        "results": [result_of(call, transcript) for call in calls if call.result],
+    }
+
+
+def result_of(call: ToolCall, transcript: Transcript) -> Json:
+    assert call.result
+    result = {"input": call.block.arguments, "returns": call.result.full_text}
+    more = {"error": call.is_error, "files": files_written(call, transcript)}
+    return result | {key: value for key, value in more.items() if value}
+
+
+def files_written(call: ToolCall, transcript: Transcript) -> dict[str, str | None]:
+    """What one reply's calls changed is put down to the last of them that can replay it."""
+    own = [c for c in transcript.calls_of(call.turn) if bare_name(c.block.name) not in STANDARD]
+    changed = transcript.workspace.changed_after(call.turn) or {}
+    if call is not own[-1]:
+        return {}
+    return {
+        path: files.text(entry) for path, entry in changed.items() if not entry or "text" in entry
+    }
