@@ -4,3 +4,4 @@ env:
   MAX_TURNS: ${max_turns}
   REQUEST_SECONDS: ${request_seconds}
   TOOL_SECONDS: ${tool_seconds}
+  COST_USD: ${cost_usd}

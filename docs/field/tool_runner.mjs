@@ -1,7 +1,7 @@
 // The tool runner in Anthropic's JavaScript client.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, mkdirSync, readFileSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, relative, resolve, sep } from "node:path";
 import Anthropic from "@anthropic-ai/sdk";
 import { betaTool } from "@anthropic-ai/sdk/helpers/beta/json-schema";
 
@@ -12,8 +12,25 @@ function tool(name, description, keys, run, required = keys) {
   return betaTool({ name, description, run, inputSchema: { type: "object", properties, required } });
 }
 
+function inside(path) {
+  let existing = resolve(path);
+  while (!existsSync(existing)) existing = dirname(existing);
+  if (relative(".", realpathSync(existing)).split(sep)[0] === "..") {
+    throw new Error(`${path} is outside the workspace.`);
+  }
+  return path;
+}
+
+function read({ path }) {
+  return readFileSync(inside(path), "utf8");
+}
+
+function list({ path = "." }) {
+  return readdirSync(inside(path)).join("\n");
+}
+
 function write({ path, content }) {
-  mkdirSync(dirname(path), { recursive: true });
+  mkdirSync(dirname(inside(path)), { recursive: true });
   writeFileSync(path, content);
   return "Written.";
 }
@@ -29,9 +46,9 @@ const reply = await new Anthropic({ timeout: REQUEST_SECONDS * 1000 }).beta.mess
   max_iterations: Number(MAX_TURNS),
   messages: [{ role: "user", content: process.argv[2] }],
   tools: [
-    tool("read_file", "Read a text file.", ["path"], ({ path }) => readFileSync(path, "utf8")),
+    tool("read_file", "Read a text file.", ["path"], read),
     tool("write_file", "Create or replace a text file.", ["path", "content"], write),
-    tool("list_files", "List a folder.", ["path"], ({ path }) => readdirSync(path ?? ".").join("\n"), []),
+    tool("list_files", "List a folder.", ["path"], list, []),
     tool("run_python", "Run Python, and return what it prints.", ["code"], python),
   ],
 });
