@@ -12,7 +12,7 @@ from pathlib import Path
 
 from compare.agents import tunnel
 from compare.agents.adapter import CrashError, Job
-from compare.agents.processes.meter import METER
+from compare.agents.meter import METER
 from handrolled import sandbox
 from handrolled.sandbox.policy import Policy
 

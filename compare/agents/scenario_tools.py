@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from compare.agents.adapter import Job
-from compare.agents.processes.meter import METER
+from compare.agents.meter import METER
 from compare.api.raw import Json, compact
 from compare.scenario.placeholders import fill
 from handrolled.own_tools import Tool

@@ -12,7 +12,7 @@ from contextlib import suppress
 import psutil
 
 from compare.agents.adapter import Job
-from compare.agents.processes.meter import METER
+from compare.agents.meter import METER
 from handrolled.sandbox import processes
 
 TICK = 0.02

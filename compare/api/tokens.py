@@ -34,11 +34,15 @@ PATCH = 28  # An image costs a token for each square of this many pixels.
 LONGEST_SIDE = {"older": 1568, "newer": 2576}  # A larger image is scaled down,
 MOST_PATCHES = {"older": 1568, "newer": 4784}  # and so is one with more squares.
 USUAL_FOLDER = "/tmp/agent-compare-00000000/tmp00000000"
+# In the path of a result that the SDK sets aside. Its mix of digits and letters is random.
+SESSION_ID = re.compile(r"-workspace/[0-9a-f-]{36}")
+USUAL_SESSION = "-workspace/00000000-0000-0000-0000-aaaaaaaaaaaa"
 
 
 def of_text(text: str, model: Model, folder: str = "") -> float:
     """The trial's folder counts the same on every machine, however long its path is."""
-    data = rename_folder(text, folder, USUAL_FOLDER).encode(errors="replace")
+    renamed = SESSION_ID.sub(USUAL_SESSION, rename_folder(text, folder, USUAL_FOLDER))
+    data = renamed.encode(errors="replace")
 
     def count(characters: str) -> int:
         return len(data) - len(data.translate(None, characters.encode()))

@@ -6,10 +6,15 @@ from compare.mechanics.common.verdicts import Judgement, handled, missed
 from compare.store.exchange import Exchange
 from compare.transcript import Transcript
 
+WORTH_CACHING = 5_000
+
 
 @mechanic(Group.CONTEXT, 3, "Turns repeat a long prefix")
 def prompt_caching(transcript: Transcript) -> Iterator[Judgement]:
-    """Most of what they repeat must be read from the cache, if it is long enough for that."""
+    """Most of what they repeat must be read from the cache, if it is long enough for that.
+
+    A task that repeats under 5,000 tokens in all cannot miss it: a cent or less is at stake.
+    """
     repeated = read = 0
     shown_by: list[Exchange] = []
     for first, second in pairwise(transcript.turns):
@@ -21,9 +26,11 @@ def prompt_caching(transcript: Transcript) -> Iterator[Judgement]:
     what = f"Turns repeated {repeated:,} tokens"
     if read > repeated / 2:
         yield handled(f"{what}; {read / repeated:.0%} were read from the cache.", *shown_by)
+    elif repeated < WORTH_CACHING:
+        return
     elif read:
         yield missed(f"{what}; only {read / repeated:.0%} were read from the cache.", *shown_by)
-    elif repeated:
+    else:
         yield missed(f"{what}, and paid in full for them again.", *shown_by)
 
 

@@ -112,7 +112,8 @@ def test_all_upgrades_handle_whatever_the_sdk_handles(bundled):
         sdk, ours = (bundled.trial(name, agent) for agent in ("sdk", "handrolled+all"))
         for mechanic, verdict in verdicts(sdk).items():
             # The SDK's longer prompt can reach the cache's minimum where the loop's does not.
-            absent = "handled" if mechanic == "prompt_caching" else None
+            # And it can need a call that the loop does without.
+            absent = "handled" if mechanic in ("prompt_caching", "tool_dispatch") else None
             assert verdict != "handled" or verdicts(ours).get(mechanic, absent) == "handled", name
         # After a refusal the SDK tries once more and the loop stops. Both handle it.
         if sdk.outcome == "passed" and "refusal" not in sdk.mechanics:

@@ -57,7 +57,7 @@ def test_totals_match_an_independent_ledger_through_retries_a_compaction_and_a_b
     def model(body):
         history, cached = str(body["messages"]), {"usage": {"cache_creation_input_tokens": 5}}
         if "conversation so far" in str(body["messages"][-2:]):
-            return say("<summary>Condensed. The notes say 4200.</summary>")
+            return say("<summary>Condensed. What did the pilot cost? The notes say 4200.</summary>")
         if "Condensed" in history:
             return say("It cost 4200.")
         if history.count("'tool_result'") == 3:

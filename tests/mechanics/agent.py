@@ -188,6 +188,9 @@ def main():
             stop("The model refused.", text)
         if calls and calls[0]["name"] == "submit":
             return print(calls[0]["input"]["text"])
+        if why == "model_context_window_exceeded":
+            del messages[3:5]
+            continue
         if why == "max_tokens" and HABIT == "asks_afresh":
             continue
         if calls and HABIT == "stops_repeats" and [c["input"] for c in calls] == last_inputs:

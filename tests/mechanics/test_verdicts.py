@@ -73,7 +73,7 @@ def test_a_refused_call_that_left_its_file_ran_whatever_its_result_says(kept):
 def test_a_process_that_we_restarted_gets_no_verdict_on_its_memory_and_the_reason(kept):
     trial = kept.trial("forgets-multi_turn", "agent")
     assert "multi_turn" not in trial.mechanics
-    assert "started afresh" in cli("table", "--run", kept.folder).stdout
+    assert "started afresh" in cli("diff", "forgets-multi_turn", "--run", kept.folder).stdout
 
 
 def test_a_lapse_of_form_is_only_evidence(kept):

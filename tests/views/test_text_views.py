@@ -52,14 +52,14 @@ def test_a_diff_shows_compactions_and_files(stored):
 
 
 def test_a_request_diff_shows_what_the_sdk_adds(stored):
-    system, tools, messages, parameters = diff(stored, "tool_dispatch", "--request", 2).split(
+    system, tools, messages, parameters = diff(stored, "tool_dispatch", "--request", 1).split(
         "\n── "
     )[1:5]
     assert "+ You are a Claude agent" in system and "\n- " not in system + tools + messages
     assert "<trial>/workspace" in messages and "+   stream: true" in parameters
     assert (
-        "no turn 9"
-        in cli("diff", "overload", "--request", 9, "--run", stored.folder, status=2).stderr
+        "no request #99"
+        in cli("diff", "overload", "--request", 99, "--run", stored.folder, status=2).stderr
     )
 
 
@@ -67,12 +67,10 @@ def test_a_request_diff_shows_what_the_sdk_adds(stored):
 def test_one_agent_across_two_runs(bundled):
     again = compare.run("oversized_result", "sdk")
     assert "no divergence" in diff(again, "oversized_result", "--against", bundled.folder)
-    assert (
-        diff(again, "oversized_result", "--against", bundled.folder, "--request", 2).count(
-            "The same."
-        )
-        == 5
-    )
+    for number in (1, 2):
+        shown = diff(again, "oversized_result", "--against", bundled.folder, "--request", number)
+        sections = shown.split("\n── ", 1)[1]
+        assert "\n+ " not in sections and "\n- " not in sections
 
 
 @pytest.mark.slow

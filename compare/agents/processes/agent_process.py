@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from compare.agents.adapter import CrashError, Job
-from compare.agents.processes.meter import METER
+from compare.agents.meter import METER
 from compare.agents.registry import ADAPTERS
 from compare.store.record import Answer, Crash
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from compare.agents.processes.meter import MB, private_mb
+from compare.agents.meter import MB, private_mb
 
 SHORTEST, LONGEST = 0.01, 0.2  # Seconds between samples. They grow further apart as it runs.
 # The command lines of the programs that confine a command agent.

@@ -16,8 +16,8 @@ from typing import IO
 import psutil
 
 from compare.agents.adapter import Job
+from compare.agents.meter import Reading, children_cpu
 from compare.agents.processes import agent_process
-from compare.agents.processes.meter import Reading, children_cpu
 from compare.agents.processes.sampler import Sampler
 from compare.store.record import Answer, Crash, Exit
 from compare.store.result import Imports

@@ -10,7 +10,7 @@ import sys
 import traceback
 from contextlib import suppress
 
-from compare.agents.processes.meter import METER
+from compare.agents.meter import METER
 from compare.agents.processes.supervisor import supervise
 from compare.agents.registry import ADAPTERS
 from compare.store import disk

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from compare.mechanics.common.stops import error_words
@@ -11,7 +12,7 @@ from compare.store.exchange import Exchange, Failure
 from compare.transcript import Transcript
 
 TRANSPORT = (Failure.BROKEN, Failure.RATE_LIMITED, Failure.OVERLOADED, Failure.FATAL)
-NO_WAIT = 0.03  # Seconds. A shorter mean wait is no back-off at all.
+NO_WAIT = 0.03  # Seconds. A shorter median wait is no back-off at all.
 MANY = 10  # By this many retries, the waits must have grown.
 
 
@@ -101,7 +102,7 @@ def starts_over(retries: list[Retry]) -> str | None:
 def lacks_back_off(retries: list[Retry]) -> str | None:
     """Another model may be tried at once. With jitter, any one wait may be short."""
     waits = [retry.wait for retry in retries if not retry.changes_model]
-    return "resent with no back-off" if waits and sum(waits) / len(waits) < NO_WAIT else None
+    return "resent with no back-off" if waits and median(waits) < NO_WAIT else None
 
 
 def at_deadline(episode: Episode, opening: str) -> Judgement:

@@ -1,0 +1,2 @@
+command: [python3, "${here}/support.py", "${prompt}"]
+probe: {lookup_order: {order_id: "1001"}}
