@@ -1,6 +1,5 @@
 """Put together the loop, its upgrades, the API's client and the tools."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import anthropic
@@ -9,6 +8,7 @@ from handrolled.result import Result
 from handrolled.settings import Settings
 from handrolled.tools import STANDARD, Tools, Workspace
 from handrolled.upgrades import loop_with
+from handrolled.upgrading import Upgrades
 
 
 class Agent:
@@ -18,7 +18,7 @@ class Agent:
         self,
         workspace: str | Path,
         settings: Settings | None = None,
-        upgrades: Iterable[str] = (),
+        upgrades: Upgrades = (),
         client: anthropic.Anthropic | None = None,
         tools: Tools = tuple(STANDARD),
     ) -> None:

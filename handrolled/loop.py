@@ -67,8 +67,8 @@ class Loop:
 
     def send(self, messages: list[Any], **options: Any) -> Message:
         """One API call. After a passing error, the client tries twice more."""
-        if self.settings.effort:
-            options["output_config"] = {"effort": self.settings.effort}
+        if effort := self.settings.effort:
+            options.setdefault("output_config", {})["effort"] = effort
         reply: Message = self.client.messages.create(
             model=self.settings.model,
             max_tokens=self.settings.max_tokens,

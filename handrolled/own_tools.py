@@ -15,6 +15,7 @@ class Tool:
     description: str
     input_schema: dict[str, Any]
     function: Callable[..., object]
+    read_only: bool = False  # So it may run beside other such calls.
 
     def definition(self) -> dict[str, Any]:
         # The SDK takes a dict for a JSON Schema only if it has both keys.

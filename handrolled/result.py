@@ -1,6 +1,7 @@
 """What both agents return for a prompt."""
 
-from dataclasses import dataclass, field
+import operator
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
 # Our words for the stop reasons that are not a finished answer.
@@ -21,12 +22,18 @@ class Usage:
         self.cache_read += usage.cache_read_input_tokens or 0
         self.output += usage.output_tokens
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(operator.add, astuple(self), astuple(other)))
+
+    def __sub__(self, other: "Usage") -> "Usage":
+        return Usage(*map(operator.sub, astuple(self), astuple(other)))
+
 
 @dataclass
 class ToolUse:
     name: str
     input: dict[str, Any]
-    content: str = ""
+    content: Any = ""  # Text, or the API's blocks for a picture.
     is_error: bool = False
 
 

@@ -1,7 +1,9 @@
 """The model, its prompt and the limits, which both agents share."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from uuid import UUID
 
 from handrolled import prompts
 
@@ -28,6 +30,12 @@ THINK_IF_ASKED = (
 
 
 @dataclass(frozen=True)
+class Subagent:
+    description: str  # Tells the model when to delegate to it.
+    prompt: str
+
+
+@dataclass(frozen=True)
 class Settings:
     model: str = "claude-sonnet-5-6"
     max_turns: int = 20
@@ -36,15 +44,22 @@ class Settings:
     tool_seconds: float = 30
     cost_usd: float | None = None
     system: str = prompts.SYSTEM
+    # Each of these takes effect through the upgrade that is named beside it.
+    fallback_model: str | None = None  # fallback
+    allows: Callable[[str, dict[str, Any]], bool] | None = None  # permission
+    output_schema: dict[str, Any] | None = None  # schema
+    session: UUID | None = None  # resume
+    subagents: dict[str, Subagent] = field(default_factory=dict)  # subagents
 
     def __post_init__(self) -> None:
         if self.max_turns < 1:  # To the SDK, 0 would mean no limit at all.
             raise ValueError("max_turns must be at least 1")
         if self.cost_usd is not None and not self.cost_usd > 0:
             raise ValueError("the budget must be above 0")
-        if self.cost_usd and not has_price(self.model):
-            why = f"No price is known for {self.model}"
-            raise ValueError(f"{why}, so no budget can be kept.")
+        for model in filter(None, (self.model, self.fallback_model)):
+            if self.cost_usd and not has_price(model):
+                why = f"No price is known for {model}"
+                raise ValueError(f"{why}, so no budget can be kept.")
 
     @property
     def effort(self) -> Effort | None:

@@ -1,12 +1,14 @@
 """The four tools, which both agents share."""
 
 import os
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from handrolled import sandbox
+from handrolled import pictures, sandbox
 from handrolled.own_tools import Tool
+from handrolled.sandbox import processes
 
 MAX_FILE_BYTES = 20_000_000
 
@@ -69,9 +71,14 @@ class Workspace:
         chosen = list(tools)
         self.own = {t.name: t for t in chosen if isinstance(t, Tool)}
         self.tools: list[Any] = [definition(tool) for tool in chosen]
+        self.read_only = {"read_file", "list_files"} - self.own.keys()
+        self.read_only |= {t.name for t in self.own.values() if t.read_only}
 
-    def execute(self, name: str, input: dict[str, Any]) -> tuple[str, bool]:
-        """Run a tool, and return (content, is_error). Never raises."""
+    def execute(self, name: str, input: dict[str, Any]) -> tuple[Any, bool]:
+        """Run a tool, and return (content, is_error). Never raises.
+
+        The content is text or, for a picture, a list of the API's blocks.
+        """
         try:
             content, is_error = self.call(name, input), False
         except OSError as error:
@@ -79,18 +86,31 @@ class Workspace:
             is_error = True
         except Exception as error:
             content, is_error = str(error) or repr(error), True
+        if not isinstance(content, str):
+            return content, is_error
         # A lone surrogate would make the next request invalid.
         content = content.encode(errors="replace").decode()
         return content if content.strip() else "(no output)", is_error
 
-    def call(self, name: str, input: dict[str, Any]) -> str:
+    async def run(self, name: str, input: dict[str, Any]) -> tuple[Any, bool]:
+        """The same, for async code. Cancelling it ends the code that runs."""
+        import asyncio  # Slow, and the loop does without.
+
+        cancelled = threading.Event()
+        processes.CANCELLED.set(cancelled)
+        try:
+            return await asyncio.to_thread(self.execute, name, input)
+        finally:
+            cancelled.set()
+
+    def call(self, name: str, input: dict[str, Any]) -> Any:
         offered = [tool["name"] for tool in self.tools]
         if name not in offered:
             raise ToolError(f"No tool named {name}. Use {', '.join(offered)}.")
         if name in self.own:
             return self.own[name].call(input)
         check(name, input)
-        return str(getattr(self, name)(**input))
+        return getattr(self, name)(**input)
 
     def resolve(self, path: str) -> Path:
         # Follow `..` and links first, then compare parts.
@@ -102,10 +122,12 @@ class Workspace:
             raise ToolError(f"{path} is not an ordinary file or folder.")
         return target
 
-    def read_file(self, path: str) -> str:
+    def read_file(self, path: str) -> str | list[dict[str, Any]]:
         target = self.resolve(path)
         if target.stat().st_size > MAX_FILE_BYTES:
             raise ToolError(f"{path} is too large to read. Use run_python.")
+        if picture := pictures.read(target):
+            return [picture]
         return target.read_text(encoding="utf-8-sig", errors="replace")
 
     def write_file(self, path: str, content: str) -> str:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: The connection drops just after a call has arrived whole.
 prompt: Which gate does the delivery come to?
 files:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: An error event breaks the reply, and the next attempt is cut short too.
 prompt: Which gate does the delivery come to?
 files:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: The prompt still fits, but the window fills up in the middle of the reply.
 prompt: Read both depots' logs. What does a pallet cost at each?
 files:

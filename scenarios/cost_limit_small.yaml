@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: The budget is so small that the very first turn uses it up.
 prompt: Which gate does the delivery come to?
 files:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: A reply makes a call, but its stop reason says that the turn is over.
 prompt: Which gate does the delivery come to?
 files:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: A reply's stop reason announces a call, but the reply holds none.
 prompt: Which gate does the delivery come to?
 files:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: A shop's support desk checks an order against its policy, and refunds it.
 system: |
   You answer for a shop's support desk. Look up the order and the policy before you act.

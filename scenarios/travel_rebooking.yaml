@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: A travel desk rebooks a cancelled train, and finds that the first choice is full.
 system: |
   You rebook journeys for a travel desk. Choose the earliest train that has a seat.

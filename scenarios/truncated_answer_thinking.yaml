@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: The model spends its whole output limit on thinking, and is cut off before it says a word.
 prompt: How many faults did the audit find?
 files:

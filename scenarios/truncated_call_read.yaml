@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schema.json
 about: A harmless call is cut off at the output limit, before its argument is whole.
 prompt: Which gate does the delivery come to?
 files:

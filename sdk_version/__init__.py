@@ -1,1 +1,1 @@
-"""The same research agent, on the Claude Agent SDK. Read agent.py."""
+"""The same research agent, on the Claude Agent SDK. Read bare.py first."""

@@ -7,6 +7,7 @@ import re
 import sys
 
 import compare
+from compare.analysis.rejudge import rejudge
 from compare.views import sheets
 from compare.views.exports import markdown
 from tests.support import ROOT
@@ -16,6 +17,7 @@ PAGE = ROOT / "docs/field.md"
 if __name__ == "__main__":
     agents = sorted((ROOT / "docs/field").glob("*.yaml"))
     run = compare.open_run(sys.argv[1]) if sys.argv[1:] else compare.run(agents=agents)
+    run.trials[:] = [rejudge(run, trial).trial for trial in run.trials]
     block = f"<!-- field -->\n{markdown.table(sheets.mechanics(run))}\n<!-- end of field -->"
     pattern = re.compile("<!-- field -->.*<!-- end of field -->", re.DOTALL)
     PAGE.write_text(pattern.sub(lambda _: block, PAGE.read_text()))

@@ -11,6 +11,9 @@ from compare.store.record import Answer, Crash
 from compare.store.setup import AgentSpec, Code
 from handrolled.result import Result
 
+# Those of a scenario's `settings` that a command can be told, through a placeholder.
+TOLD_SETTINGS = ("fallback_model", "forbid", "output_schema", "subagents")
+
 
 @dataclass
 class Job:
@@ -21,6 +24,8 @@ class Job:
     prompts: list[str]
     settings: Json  # The model, the prompt and the limits, as the fields of Settings.
     tools: Json | None  # The scenario's own, if it has any.
+    allowed: Json  # The scenario's `settings`.
+    before_prompt: dict[str, str]
     context_window: int
     folder: str
     workspace: str
@@ -31,13 +36,21 @@ class Job:
     bytecode: str | None  # A folder for Python's compiled modules, which the agent's trials share.
     is_rehearsal: bool
     is_foreign: bool
+    needs_sandbox: bool
 
-    def each_prompt(self) -> Iterator[str]:
+    def begin_prompt(self, number: int) -> str:
         """Tells the gateway as each later prompt begins: two prompts can have the same words."""
-        for number, prompt in enumerate(self.prompts, 1):
-            if number > 1:
-                self.ask_gateway(f"/prompt/{number}")
-            yield prompt
+        if number > 1:
+            self.ask_gateway(f"/prompt/{number}")
+        return self.prompts[number - 1]
+
+    @property
+    def prompt_numbers(self) -> range:
+        return range(1, len(self.prompts) + 1)
+
+    def comes_before(self, number: int) -> str | None:
+        """What the user does before that prompt: "interrupt", "restart", or nothing."""
+        return self.before_prompt.get(str(number))
 
     def ask_gateway(self, path: str) -> str:
         with socket.create_connection(("127.0.0.1", self.port)) as connection:

@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from compare.agents.adapter import TOLD_SETTINGS
 from compare.errors import suggestion
 from compare.scenario.format import Calls, list_of_calls
 from compare.scenario.placeholders import fill, how_to_escape, names_in
-from compare.scenario.tools import STANDARD
+from compare.scenario.tools import DELEGATE, MAPPABLE
 from compare.scenario.yaml.document import Location, typed
 from compare.scenario.yaml.validation import OneOrMore, Patterns, Strict, Texts, YamlFile, listed
 from compare.store.setup import AgentSpec
@@ -23,7 +24,7 @@ LIMITS = (
     "context_window",
     "cost_usd",
 )
-NAMES = ("here", "prompt", "workspace", "model", *LIMITS)
+NAMES = ("here", "prompt", "workspace", "model", *LIMITS, *TOLD_SETTINGS)
 SET_BY_US = re.compile(r"(?i)ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL)|.*_PROXY|HOME|TMPDIR")
 WITHHELD = re.compile(r"(?i)(ANTHROPIC_|CLAUDE).*")
 
@@ -98,7 +99,15 @@ def load(path: Path, family: str) -> AgentSpec:
         probe=agent.probe[0] if agent.probe else None,
         restarts=not agent.interactive,
         is_foreign=True,
+        settings_taken=settings_taken(agent),
     )
+
+
+def settings_taken(agent: AgentFile) -> list[str]:
+    """One that has a tool for delegating needs no word of our subagents: it has its own."""
+    used = names_in([agent.command, agent.env])
+    used += ["subagents"] if DELEGATE in agent.tools else []
+    return [name for name in TOLD_SETTINGS if name in used]
 
 
 def check(agent: AgentFile, source: YamlFile) -> None:
@@ -119,10 +128,10 @@ def check(agent: AgentFile, source: YamlFile) -> None:
     if agent.interactive and "prompt" in names_in([agent.command, agent.env]):
         source.add(("interactive",), "each prompt is typed in, so leave out ${prompt}.")
     for name, tool in agent.tools.items():
-        if name in STANDARD:
-            check_placeholders(tool.input, STANDARD[name], ("tools", name, "input"), source)
+        if name in MAPPABLE:
+            check_placeholders(tool.input, MAPPABLE[name], ("tools", name, "input"), source)
         else:
-            source.add(("tools", name), f"unknown tool.{suggestion(name, STANDARD)}")
+            source.add(("tools", name), f"unknown tool.{suggestion(name, MAPPABLE)}")
 
 
 def check_placeholders(value: Any, known: tuple[str, ...], at: Location, source: YamlFile) -> None:

@@ -1,12 +1,13 @@
 """Take a command agent through a trial's prompts."""
 
+import json
 import math
 import os
 import re
 from contextlib import ExitStack
 from pathlib import Path
 
-from compare.agents.adapter import CrashError, Job, Reporter
+from compare.agents.adapter import TOLD_SETTINGS, CrashError, Job, Reporter
 from compare.agents.launch import confined
 from compare.agents.terminal import Terminal
 from compare.scenario.placeholders import fill, names_in
@@ -19,7 +20,7 @@ NO_BUDGET = 1_000_000  # A number, so that every agent can parse it.
 
 def run_once_for_each_prompt(job: Job, report: Reporter) -> None:
     takes_prompt = "prompt" in names_in([job.options["command"], job.options["env"]])
-    for prompt in job.each_prompt():
+    for prompt in map(job.begin_prompt, job.prompt_numbers):
         command, env = command_for(job, prompt)
         with confined(job, command) as words:
             stdin = "" if takes_prompt else prompt + "\n"
@@ -34,8 +35,9 @@ def run_on_a_terminal(job: Job, report: Reporter) -> None:
     command, env = command_for(job, "")
     with ExitStack() as stack:
         terminal = None
-        for prompt in job.each_prompt():
-            if terminal is None or terminal.process.poll() is not None:
+        for number in job.prompt_numbers:
+            prompt, must_restart = job.begin_prompt(number), job.comes_before(number) == "restart"
+            if terminal is None or terminal.process.poll() is not None or must_restart:
                 stack.close()  # An agent that exits after one answer is started again.
                 terminal = Terminal(job, stack.enter_context(confined(job, command)), env)
                 stack.callback(terminal.close)
@@ -49,6 +51,9 @@ def command_for(job: Job, prompt: str) -> tuple[list[str], dict[str, str]]:
     for name, value in settings.items():
         values[name] = f"{value:.15g}" if isinstance(value, float) else value
     values |= {"prompt": prompt, "context_window": job.context_window}
+    for name in TOLD_SETTINGS:
+        value = job.allowed.get(name) or ""
+        values[name] = value if isinstance(value, str) else json.dumps(value)
     env = dict(os.environ)
     if job.bytecode:
         env["PYTHONPYCACHEPREFIX"] = job.bytecode

@@ -1,15 +1,16 @@
 """The hand-rolled loop, with any of its upgrades."""
 
+import signal
+import threading
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from compare.agents import source
+from compare.agents import bundled, source
 from compare.agents.adapter import Job, Reporter, answer_of
-from compare.errors import InputError, did_you_mean
 from compare.store.setup import AgentSpec, Code
-from handrolled import upgrades
+from handrolled.result import Result
 from handrolled.settings import Settings
 
 SAMPLE_REPLY = {
@@ -30,21 +31,11 @@ class LoopAdapter:
         base, *chosen = name.split("+")
         if base != "handrolled":
             return None
-        known = [*upgrades.names(), "all"]
-        for upgrade in chosen:
-            if upgrade not in known:
-                hint = did_you_mean(upgrade, known) or f" There are: {', '.join(known)}."
-                raise InputError(f"{name}: no upgrade is named '{upgrade}'.{hint}")
-        if "all" in chosen:
-            chosen = upgrades.names()
+        chosen = bundled.chosen_upgrades(name, chosen, "handrolled")
         return AgentSpec(name, self.family, side="loop", package="agent-compare", upgrades=chosen)
 
     def code(self) -> Code:
-        listings = {
-            name: source.upgrade_listing(f"handrolled/upgrades/{name}.py")
-            for name in upgrades.names()
-        }
-        return Code(source.listing("handrolled/loop.py"), listings)
+        return bundled.code_of("handrolled/loop.py")
 
     def source_files(self, agent: AgentSpec) -> Iterator[Path]:
         return source.sources_in(source.ROOT / "handrolled")
@@ -54,7 +45,7 @@ class LoopAdapter:
         import anthropic
         import httpx2
 
-        import compare.agents.scenario_tools  # noqa: F401
+        from compare.agents import scenario_tools, user  # noqa: F401
         from handrolled.agent import Agent
 
         http_client()
@@ -63,16 +54,27 @@ class LoopAdapter:
         Agent(".", Settings(max_turns=2), client=client).ask(".")
 
     def run(self, job: Job, report: Reporter) -> None:
+        from compare.agents.user import in_each_process
+
+        in_each_process(job, lambda prompts: self.converse(job, prompts, report))
+
+    def converse(self, job: Job, prompts: range, report: Reporter) -> None:
         import anthropic
 
-        from compare.agents.scenario_tools import keep_tools_off_the_meter, tools_for
+        from compare.agents.scenario_tools import tools_for
+        from compare.agents.user import interrupting, settings_for
         from handrolled.agent import Agent
 
-        keep_tools_off_the_meter()
         client = anthropic.Anthropic(http_client=http_client())
-        agent = Agent(job.workspace, Settings(**job.settings), job.upgrades, client, tools_for(job))
-        for prompt in job.each_prompt():
-            result = agent.ask(prompt)
+        agent = Agent(job.workspace, settings_for(job), job.upgrades, client, tools_for(job))
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        press_ctrl_c = partial(signal.pthread_kill, threading.get_ident(), signal.SIGINT)
+        for number in prompts:
+            try:
+                with interrupting(job, number, press_ctrl_c):
+                    result = agent.ask(job.begin_prompt(number))
+            except KeyboardInterrupt:
+                result = Result(reason="interrupted")
             report(answer_of(result, len(result.steps)))
 
 

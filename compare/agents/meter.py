@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import psutil
 
@@ -22,6 +22,9 @@ class Reading:
     excluded_cpu: float = 0  # Spent on tools, or on confining a command.
     excluded_seconds: float = 0  # Of its start-up, spent by the workbench.
     grown_mb: float = 0
+    # On the monotonic clock.
+    tool_runs: list[tuple[str, float, float]] = field(default_factory=list)
+    interrupts: list[tuple[int, float]] = field(default_factory=list)  # With the prompt's number.
 
 
 class Meter:
@@ -31,6 +34,7 @@ class Meter:
         self.cpu_at_start = self.memory_at_start = 0.0
         self.lock = threading.Lock()
         self.tools_running = 0
+        self.on_tool_start: Callable[[], None] | None = None
 
     def load(self, libraries: Callable[[], None]) -> None:
         cpu, memory = time.process_time(), psutil.Process().memory_info().rss
@@ -48,10 +52,15 @@ class Meter:
         self.reading.grown_mb = private_mb(os.getpid()) - self.memory_at_start
         return self.reading
 
+    def note_interrupt(self, prompt: int) -> None:
+        self.reading.interrupts.append((prompt, time.monotonic()))
+
     @contextmanager
-    def running_a_tool(self) -> Iterator[None]:
+    def running_a_tool(self, name: str) -> Iterator[None]:
         """Tools may overlap, so their children are counted from the first start to the last end."""
-        began = time.thread_time()
+        began, start = time.thread_time(), time.monotonic()
+        if self.on_tool_start:
+            self.on_tool_start()
         with self.lock:
             self.tools_running += 1
             if self.tools_running == 1:
@@ -61,6 +70,7 @@ class Meter:
         finally:
             with self.lock:
                 self.tools_running -= 1
+                self.reading.tool_runs.append((name, start, time.monotonic()))
                 self.reading.excluded_cpu += time.thread_time() - began
                 if not self.tools_running:
                     self.reading.excluded_cpu += children_cpu() - self.children_before

@@ -38,7 +38,8 @@ def resolve_one(name: str) -> AgentSpec:
     for adapter in KINDS:
         if agent := adapter.recognise(name):
             return agent
-    hint = did_you_mean(name, ["handrolled", "sdk", "sdk-stock"])
+    hint = did_you_mean(name, ["handrolled", "sdk", "sdk-bare", "sdk-stock"])
     raise InputError(
-        f"{name}: expected handrolled, handrolled+UPGRADE, sdk, sdk-stock or an agent file.{hint}"
+        f"{name}: expected handrolled or sdk-bare, each with any +UPGRADE, or sdk, sdk-stock "
+        f"or an agent file.{hint}"
     )

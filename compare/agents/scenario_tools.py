@@ -5,7 +5,6 @@ from collections import Counter
 from typing import Any
 
 from compare.agents.adapter import Job
-from compare.agents.meter import METER
 from compare.api.raw import Json, compact
 from compare.scenario.placeholders import fill
 from handrolled.own_tools import Tool
@@ -17,12 +16,6 @@ PROGRAM = (
 )
 
 
-def keep_tools_off_the_meter() -> None:
-    """Both agents run every tool through this one method."""
-    metered = METER.running_a_tool()(Workspace.execute)
-    Workspace.execute = metered  # type: ignore[method-assign]
-
-
 def tools_for(job: Job) -> list[str | Tool]:
     if job.tools is None:
         return list(STANDARD)
@@ -30,7 +23,8 @@ def tools_for(job: Job) -> list[str | Tool]:
     chosen: list[str | Tool] = []
     for name, declared in job.tools.items():
         function = ScenarioTool(name, declared, workspace)
-        tool = Tool(name, declared["description"], declared["input_schema"], function)
+        described = declared["description"], declared["input_schema"]
+        tool = Tool(name, *described, function, declared["read_only"])
         chosen.append(name if name in STANDARD else tool)
     return chosen
 

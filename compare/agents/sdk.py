@@ -3,10 +3,25 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from compare.agents import source
-from compare.agents.adapter import Job, Reporter, answer_of
-from compare.store.setup import AgentSpec
-from handrolled.settings import Settings
+from compare.agents import bundled, source
+from compare.agents.adapter import Job, Reporter
+from compare.store.setup import AgentSpec, Code
+
+FULL_AGENTS = ("sdk", "sdk-stock")
+KEEP_TO_ITSELF = {"isolation", "quiet"}  # Without these upgrades, its program must be confined.
+# The SDK's own tools for delegating, and for giving an answer that has a schema.
+TOOL_MAP = {
+    "delegate": {
+        "name": "Agent",
+        "input": {
+            "subagent_type": "${agent}",
+            "prompt": "${task}",
+            "description": "A task",
+            "run_in_background": False,
+        },
+    }
+}
+FINISH = {"name": "StructuredOutput", "input": None}
 
 
 class SdkAdapter:
@@ -14,13 +29,25 @@ class SdkAdapter:
     library: str | None = "claude-agent-sdk"
 
     def recognise(self, name: str) -> AgentSpec | None:
-        if name not in ("sdk", "sdk-stock"):
+        base, *chosen = name.split("+")
+        if base not in (*FULL_AGENTS, "sdk-bare"):
             return None
-        options = {"stock": name == "sdk-stock"}
-        return AgentSpec(name, self.family, options, side="sdk", package="claude-agent-sdk")
+        chosen += ["all"] if base in FULL_AGENTS else []
+        upgrades = bundled.chosen_upgrades(name, chosen, "sdk_version")
+        return AgentSpec(
+            name,
+            self.family,
+            {"stock": base == "sdk-stock"},
+            side="sdk",
+            package="claude-agent-sdk",
+            upgrades=upgrades,
+            tool_map=TOOL_MAP,
+            finish=FINISH,
+            needs_sandbox=not KEEP_TO_ITSELF.issubset(upgrades),
+        )
 
-    def code(self) -> None:
-        return None
+    def code(self) -> Code:
+        return bundled.code_of("sdk_version/bare.py")
 
     def source_files(self, agent: AgentSpec) -> Iterator[Path]:
         yield from source.sources_in(source.ROOT / "handrolled")  # For its tools and prompt.
@@ -29,23 +56,13 @@ class SdkAdapter:
     def warm_up(self) -> None:
         import anyio
 
-        import sdk_version.agent  # noqa: F401
+        from compare.agents import sdk_run  # noqa: F401
+        from sdk_version.agent import ResearchAgent
 
+        ResearchAgent(".")  # Imports the upgrades.
         anyio.run(anyio.sleep, 0)  # Does the imports that the SDK puts off until first use.
 
     def run(self, job: Job, report: Reporter) -> None:
-        import asyncio
+        from compare.agents import sdk_run
 
-        from compare.agents.scenario_tools import keep_tools_off_the_meter, tools_for
-        from sdk_version.agent import ResearchAgent
-
-        async def converse() -> None:
-            settings, stock = Settings(**job.settings), job.options["stock"]
-            async with ResearchAgent(job.workspace, settings, stock, tools_for(job)) as agent:
-                for prompt in job.each_prompt():
-                    result = await agent.ask(prompt)
-                    end = agent.transcript.end
-                    report(answer_of(result, end.num_turns if end else None))
-
-        keep_tools_off_the_meter()
-        asyncio.run(converse())
+        sdk_run.run(job, report)

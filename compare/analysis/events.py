@@ -26,6 +26,8 @@ DROPS = {
     "error_event": "error in mid-reply",
     None: "reply broke off",
 }
+ASIDES = {"side": "side call", "child": "subagent"}
+ACTS = {"interrupt": "the user interrupts", "restart": "the process ends, and starts again"}
 NOTICEABLE_WAIT = 0.1
 NOTICEABLE_BYTES = 2000
 
@@ -65,11 +67,14 @@ def events_of_requests(transcript: Transcript) -> Iterator[Event]:
     previous = model = None
     for exchange in transcript.exchanges:
         if exchange.is_aside:
-            title = "side call" if exchange.kind == "side" else "server-side thread declined"
-            yield Event("side", title, exchange.response.text, exchange.n, size_note(exchange))
+            title = ASIDES.get(exchange.kind, "server-side thread declined")
+            lines = [in_words(block, transcript.record) for block in exchange.response.blocks]
+            yield Event("side", title, "\n".join(lines), exchange.n, size_note(exchange))
             continue
         if not previous or previous.prompt != exchange.prompt:
             previous = None
+            if act := transcript.record.before_prompt.get(str(exchange.prompt)):
+                yield Event("prompt", ACTS[act])
             yield prompt_event(exchange, transcript.record)
         for call in results_in[exchange.n]:
             yield result_event(call, exchange)
@@ -174,7 +179,8 @@ def in_words(block: Block, record: Record) -> str:
         return f"(thinks) {block.content}"
     if not isinstance(block, ToolUse) or not isinstance(block.input, dict):
         return block.content
-    call = tools.from_agent(tools.Call(block.name, block.input), record.tool_map)
+    made = tools.Call(block.name, block.input)
+    call = tools.from_agent(made, record.tool_map)
     given = {} if call.input == tools.DEFAULTS.get(call.name) else call.input
     arguments = [f"{key}={compact(value)}" for key, value in sorted(given.items())]
     return f"{call.name}({', '.join(arguments)})"

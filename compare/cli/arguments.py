@@ -23,8 +23,8 @@ def run_options(command: ArgumentParser) -> None:
         "--agents",
         default=",".join(defaults.AGENTS),
         metavar="A,B",
-        help="any of: handrolled, handrolled+UPGRADE, handrolled+all, sdk, sdk-stock, "
-        "an agent file (default: %(default)s)",
+        help="any of: handrolled, handrolled+UPGRADE, handrolled+all, sdk-bare, sdk-bare+UPGRADE, "
+        "sdk, sdk-stock, an agent file (default: %(default)s)",
     )
     add("--format", choices=["table", "markdown", "json", "csv"], default="table")
     add("--out", type=Path, metavar="DIR", help="the run's folder (default: a new one in runs/)")

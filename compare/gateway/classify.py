@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from compare.api.blocks import text_of, without_reminders
 from compare.api.messages import Request
+from compare.gateway import children
 from compare.gateway.script import Script
 from compare.scenario import patterns, words
 from compare.store.exchange import Exchange, Failure, Kind
@@ -36,6 +37,8 @@ class Classifier:
     def kind(self, request: Request) -> Kind:
         if not request.is_readable or (request.options.uses_thread and not request.tools):
             return "turn"
+        if children.task_of(request, self.record):
+            return "child"
         last = request.last_from("user")
         said = text_of(last.blocks, "\n") if last else ""
         added = self.words_of_the_harness(said)

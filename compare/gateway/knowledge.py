@@ -2,6 +2,7 @@
 
 import regex
 
+from compare.api.blocks import Image
 from compare.api.messages import Request
 from compare.scenario import patterns, words
 from compare.scenario.format import Step
@@ -21,7 +22,9 @@ class Knowledge:
         answered = {result.call_id for result in results if not result.is_error}
         as_plain_text = not results and request.last_from("assistant")
         read = [text for id, text in self.read_by_probe.items() if id in answered or as_plain_text]
-        return request.sources() + read
+        # Of a picture, it sees only that it is there, and its size: [image: 2000x67, …].
+        seen = [b.content for result in results for b in result.blocks if isinstance(b, Image)]
+        return request.sources() + read + seen
 
     def holds_task(self, request: Request, prompt: int) -> bool:
         return words.holds(request.all_text(), self.record.prompts[prompt - 1])

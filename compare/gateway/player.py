@@ -5,6 +5,7 @@ from compare.gateway.knowledge import Knowledge
 from compare.gateway.reply import Reply
 from compare.gateway.script import Script
 from compare.scenario import files, tools, words
+from compare.scenario.answers import finishing_input, json_flaw
 from compare.scenario.format import Step
 from compare.scenario.placeholders import fill
 from compare.scenario.samples import sample_input
@@ -27,7 +28,8 @@ class Player:
         step, request = self.script.steps.next or Step(), reply.request
         facts = self.knowledge.facts(step.find, request) if step.find else {}
         missing = [name for name in step.find if name not in facts]
-        if not self.knowledge.holds_task(request, reply.exchange.prompt):
+        is_child = reply.exchange.kind == "child"
+        if not is_child and not self.knowledge.holds_task(request, reply.exchange.prompt):
             self.give_up(reply, NO_TASK)
         elif instead := self.detour(step, reply, is_missing_a_fact=bool(missing)):
             self.script.play_instead(instead)
@@ -47,6 +49,13 @@ class Player:
             can_try = not any(tools.is_lacking(c.name, tool_map, request.tool_names) for c in calls)
             again = step.model_copy(update=ONCE | {"otherwise": []})
             return [*step.otherwise, again] if step.otherwise and can_try else []
+        if step.child and not tools.offered_name(
+            step.all_calls()[0].name, tool_map, request.tool_names
+        ):
+            # With nobody to delegate to, the model does that work itself.
+            return [inner for inner in step.child if inner.all_calls()] or self.skip()
+        if self.breaks_enforced_schema(step, reply):
+            return self.skip()
         if request.options.one_call_at_a_time and len(step.call) > 1:
             first = step.model_copy(update=ONCE | {"call": step.call[:1], "stop": None})
             return [
@@ -61,6 +70,23 @@ class Player:
             obeys = Step(call=[{forced.name: sample_input(forced.schema)}])
             return [obeys, step.model_copy(update=ONCE)]
         return []
+
+    def skip(self) -> list[Step]:
+        """The step after the next, to be played in the place of both."""
+        steps = self.script.steps.items
+        if len(steps) < 2:
+            return []
+        following = steps[1]
+        del steps[1]
+        return [following]
+
+    def breaks_enforced_schema(self, step: Step, reply: Reply) -> bool:
+        """Given a schema in `output_config`, the API lets the model say nothing that breaks it."""
+        schema = reply.request.options.output_schema
+        if not schema or not step.say or step.all_calls() or step.stop:
+            return False
+        said = fill(step.say, self.knowledge.facts(step.find, reply.request))
+        return json_flaw(said, schema) is not None
 
     def write(self, step: Step, reply: Reply, values: dict[str, str]) -> None:
         if step.think is not None:
@@ -88,8 +114,9 @@ class Player:
         forced = request.tool(request.options.forced_tool or "")
         whole = "".join(turn.response.text for turn in self.cut_turns(reply.exchange)) + said
         name = finish and tools.offered_name(finish["name"], {}, request.tool_names)
-        if finish and name and request.lets_model_call:
-            reply.use(tools.Call(name, fill(finish["input"], {"answer": whole})))
+        input = finish and finishing_input(finish, whole)
+        if name and input is not None and request.lets_model_call:
+            reply.use(tools.Call(name, input))
         elif forced:
             reply.use(tools.Call(forced.name, sample_input(forced.schema, whole)))
         elif request.options.forces_a_call:

@@ -49,10 +49,13 @@ class Script:
             if current == number:
                 steps.append(step)
         self.steps = Queue(steps)
+        self.child: Script | None = None  # For the subagent that the last step started.
         self._arm_faults()
 
     def advance(self) -> None:
         """The step's reply was delivered whole."""
+        played = self.steps.next
+        self.child = Script(played.child) if played and played.child else None
         self.steps.advance()
         if self.gave_up:
             self.steps.items.clear()

@@ -57,13 +57,21 @@ class ScriptedModel:
     async def respond(self, incoming: Incoming, will_be_cut: bool) -> Response:
         exchange, request = incoming.exchange, incoming.exchange.request
         reply = Reply(exchange, self.record)
-        write = self.player.play if exchange.kind == "turn" else self.write_aside
-        await asyncio.to_thread(write, reply)  # A scenario's patterns can be slow.
+        await asyncio.to_thread(self.write, reply)  # A scenario's patterns can be slow.
         said = None if will_be_cut else reply.decoded()
         usage = billing.usage_for(request, said, reply.hidden_thinking, self.cache)
         message_id = f"msg_scripted_{exchange.n:04d}"
         message = encode.reply(message_id, request.model, reply.content, reply.stop, usage)
         return reply_response(message, request.options.streams)
+
+    def write(self, reply: Reply) -> None:
+        child = self.script.child
+        if reply.exchange.kind == "turn":
+            self.player.play(reply)
+        elif reply.exchange.kind == "child" and child and child.steps.next:
+            Player(self.record, child).play(reply)
+        else:
+            self.write_aside(reply)
 
     def write_aside(self, reply: Reply) -> None:
         request = reply.request

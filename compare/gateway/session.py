@@ -119,10 +119,15 @@ class Session:
         await delivery.send(response)
 
     def next_fault(self, exchange: Exchange) -> Fault | None:
-        return self.script.faults.next if exchange.kind == "turn" else None
+        is_spared = exchange.request.model == self.record.allowed.get("fallback_model", "")
+        script = self.script_for(exchange)
+        return script.faults.next if script and not is_spared else None
+
+    def script_for(self, exchange: Exchange) -> Script | None:
+        return {"turn": self.script, "child": self.script.child}.get(exchange.kind)
 
     def strike(self, fault: Fault, exchange: Exchange) -> None:
-        self.script.faults.advance()
+        (self.script_for(exchange) or self.script).faults.advance()
         self.is_waiting.set()
         exchange.origin = "fault"
         exchange.fault = fault.model_dump(exclude={"times"}, exclude_none=True)
@@ -133,8 +138,8 @@ class Session:
             self.halt(Halt("skipped", "no_sandbox", f"The model runs code. {self.sandbox_advice}"))
         if exchange.kind == "summary":
             self.classifier.note_summary(exchange.response.text)
-        elif exchange.kind == "turn" and exchange.prompt == self.script.prompt:
-            self.script.advance()
+        elif (script := self.script_for(exchange)) and exchange.prompt == self.script.prompt:
+            script.advance()
 
     def settle(self, incoming: Incoming, delivery: Delivery) -> None:
         exchange = incoming.exchange

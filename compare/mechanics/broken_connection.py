@@ -6,7 +6,10 @@ from compare.mechanics.common.verdicts import Judgement
 from compare.store.exchange import Failure
 from compare.transcript import Transcript
 
-CAUSE = r"connect|network|socket|stream|incomplete|closed|reset|terminated|json|retries|gave up"
+CAUSE = (
+    r"payload|not complete|encoding|"
+    r"connect|network|socket|stream|incomplete|closed|reset|terminated|json|retries|gave up"
+)
 
 
 def keeps_half(retries: list[Retry]) -> str | None:

@@ -42,6 +42,8 @@ def job_for(task: Task, agent: AgentSpec, session: Session, gateway: Gateway, mo
         prompts=record.prompts,
         settings=settings,
         tools=declared_tools(task),
+        allowed=record.allowed,
+        before_prompt=record.before_prompt,
         context_window=record.limits.context_window,
         folder=record.folder,
         workspace=f"{record.folder}/{files.WORKSPACE}",
@@ -52,7 +54,18 @@ def job_for(task: Task, agent: AgentSpec, session: Session, gateway: Gateway, mo
         bytecode=None,
         is_rehearsal=task is rehearsal.TASK,
         is_foreign=agent.is_foreign,
+        needs_sandbox=agent.needs_sandbox,
     )
+
+
+def cannot_be_told(record: Record, agent: AgentSpec) -> str | None:
+    """Why a command is not judged on this scenario, if it is not."""
+    if "interrupt" in record.before_prompt.values():
+        return "The workbench has no way to interrupt a command."
+    for name in record.allowed:
+        if name not in agent.settings_taken:
+            return f"The scenario sets {name}, and its agent file has no ${{{name}}} to tell it."
+    return None
 
 
 def declared_tools(task: Task) -> Json | None:

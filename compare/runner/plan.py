@@ -49,7 +49,7 @@ def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
     for agent in agents:
         described = json.dumps([vars(agent), variables_of(agent)])
         keep_key_out(upstream, described, f"The agent {agent.name}")
-        if agent.is_foreign and not sandbox.back_end():
+        if (agent.is_foreign or agent.needs_sandbox) and not sandbox.back_end():
             raise InputError(f"The agent {agent.name} must be confined. {sandbox.advice()}")
 
     setup = Setup(

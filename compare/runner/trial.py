@@ -23,7 +23,7 @@ from compare.runner import rehearsal
 from compare.runner.code_runs import CodeRuns
 from compare.runner.disk_space import DiskSpace
 from compare.runner.folder import TrialFolder
-from compare.runner.job import job_for, resources_of, supervised
+from compare.runner.job import cannot_be_told, job_for, resources_of, supervised
 from compare.runner.plan import Plan
 from compare.runner.watch import watch
 from compare.scenario.format import Task
@@ -117,6 +117,9 @@ class TrialRunner:
             probe=agent.probe,
             restarts=agent.restarts,
             declared_tools=list(scenario.task.tools or {}),
+            read_only=[n for n, tool in (scenario.task.tools or {}).items() if tool.read_only],
+            allowed=scenario.task.settings.model_dump(exclude_defaults=True),
+            before_prompt={str(n): what for n, what in scenario.task.before_prompt.items()},
         )
 
     def limits_of(self, task: Task) -> TrialLimits:
@@ -138,6 +141,10 @@ class TrialRunner:
         if record.limits.cost_usd and not prices.lookup(model):
             why = f"No price is known for the model '{model}', so no agent can keep to `cost_usd`."
             raise HaltError("skipped", "unpriced", why)
+        if agent.is_foreign and (untold := cannot_be_told(record, agent)):
+            raise HaltError("skipped", "cannot_be_told", untold)
+        if record.allowed.get("fallback_model") == model:
+            raise HaltError("skipped", "same_model", "Its fallback model is the run's own model.")
         runs_code = any(tool.run for tool in (task.tools or {}).values())
         if runs_code and not agent.is_foreign and not self.plan.setup.sandbox:
             raise HaltError("skipped", "no_sandbox", f"Its tools run code. {sandbox.advice()}")
@@ -197,6 +204,7 @@ class TrialRunner:
         record.crash = report.crash
         record.seconds = round(report.seconds, 3)
         record.leftovers = report.leftovers
+        record.tool_runs, record.interrupts = report.tool_runs, report.interrupts
         record.resources = resources_of(record, report)
         record.imports = None if agent.is_foreign else report.imports
         record.stdout = report.stdout.replace(session.token, "[token]")

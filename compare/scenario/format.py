@@ -10,6 +10,7 @@ from compare.api.raw import as_object
 from compare.scenario import placeholders
 from compare.scenario.own_tools import OwnTools, keep_text_in_calls
 from compare.scenario.paths import Inside
+from compare.scenario.settings import UserSettings
 from compare.scenario.tools import STANDARD, Call
 from compare.scenario.yaml.document import Plain, typed
 from compare.scenario.yaml.validation import OneOrMore, Pattern, Patterns, Strict, Texts, listed
@@ -148,6 +149,8 @@ class Step(Strict):
     """Facts to look up in the request, for use as ${name} in this step."""
     otherwise: list["Step"] = Field(default=[], alias="else")
     """If a fact is missing: play these steps, once, and then look again."""
+    child: list["Step"] = []
+    """The replies in the conversation of the subagent that this step's call starts."""
     think: str | None = None
     blocks: Annotated[list[dict[str, Any]], BeforeValidator(typed)] = []
     """Content blocks in the API's own form, which come before `say` and `call`."""
@@ -160,6 +163,10 @@ class Step(Strict):
     def makes_sense(self) -> Self:
         if self.otherwise and not self.find:
             raise ValueError("`else` is played when a fact is missing, so it needs a `find`.")
+        if self.child and len(self.all_calls()) != 1:
+            raise ValueError(
+                "`child` is the conversation that a call starts, so it needs one call."
+            )
         for block in self.blocks:
             if "type" not in block or (block["type"] == "tool_use" and "name" not in block):
                 raise ValueError("each of `blocks` needs a `type`, and a tool_use a `name`.")
@@ -177,8 +184,13 @@ class Step(Strict):
         return in_blocks + [Call(name, input) for call in self.call for name, input in call.items()]
 
     def with_alternatives(self) -> list["Step"]:
-        """This step, after all those under its `else`."""
-        return [*(inner for step in self.otherwise for inner in step.with_alternatives()), self]
+        """This step, with all those under its `else` and its `child`."""
+        before = [inner for step in self.otherwise for inner in step.with_alternatives()]
+        return [
+            *before,
+            self,
+            *(inner for step in self.child for inner in step.with_alternatives()),
+        ]
 
 
 class FileCheck(Strict):
@@ -229,6 +241,9 @@ class Task(Strict, title="agent-compare scenario"):
     ] = {}
     workspace: str | None = None
     """A folder beside the scenario, which is copied. `files` are laid over it."""
+    settings: UserSettings = UserSettings()
+    before_prompt: dict[int, Literal["interrupt", "restart"]] = {}
+    """What the user does before a later prompt: interrupt a running tool, or end the process."""
     limits: Limits = Limits()
     live_limits: Limits | None = None
     """Laid over `limits` in a live run, where replies take time."""

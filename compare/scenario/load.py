@@ -113,6 +113,7 @@ def sound_part(data: object) -> Task:
             Task.model_validate({"prompt": "?", key: value})
             kept[key] = value
     if not isinstance(data, dict) or kept["prompt"] != data.get("prompt"):
+        kept.pop("before_prompt", None)
         kept.pop("script", None)  # Its prompt numbers cannot be checked without the prompts.
     return Task.model_validate(kept)
 
@@ -125,6 +126,9 @@ def check_prompt_numbers(task: Task, source: YamlFile) -> None:
             message = f"expected prompts in order from 1 to {prompts}, found {number}."
             source.add(("script", index, "prompt"), message)
         current = number
+    for number in task.before_prompt:
+        if not 2 <= number <= prompts:
+            source.add(("before_prompt",), f"there is no later prompt with the number {number}.")
     if 0 < current < prompts:
         source.add(("script",), f"no step opens prompt {current + 1}. Add `prompt: {current + 1}`.")
 

@@ -9,6 +9,7 @@ from compare.api.raw import Json, as_object
 from compare.scenario.paths import Inside
 from compare.scenario.yaml.document import Plain, typed
 from compare.scenario.yaml.validation import Strict
+from handrolled.own_tools import schema_mistakes
 
 JsonType = Literal["string", "number", "integer", "boolean", "array", "object"]
 TEXT_KEYWORDS = ("description", "title", "pattern")
@@ -64,6 +65,16 @@ def schema_in(declared: Json) -> Json:
     }
 
 
+def flaw_in_schema(schema: dict[str, object]) -> str | None:
+    from jsonschema import Draft202012Validator  # Slow, and most scenarios do without.
+
+    if mistakes := schema_mistakes(Draft202012Validator.META_SCHEMA, schema):
+        return f"this is not a valid JSON Schema: {mistakes[0].message}."
+    if schema.get("type", "object") != "object":
+        return "expected `type: object`, as the API does."
+    return None
+
+
 class RecordedResult(Strict):
     input: Annotated[dict[str, Any], BeforeValidator(typed)] = {}
     returns: str = ""
@@ -83,6 +94,8 @@ class OwnTool(Strict):
     """Its result, in which ${argument} is filled in."""
     run: str | None = None
     """Python, run in the sandbox with the arguments in `input`. What it prints is the result."""
+    read_only: bool = False
+    """It changes nothing, so an agent may run it beside other such calls."""
     results: list[RecordedResult] | None = None
     """Results for particular inputs. They come before `returns` and `run`."""
 
@@ -121,4 +134,5 @@ def keep_text_in_calls(steps: Any, declared: Json) -> None:
             inputs = as_object(call)
             for name in inputs.keys() & declared.keys():
                 inputs[name] = keep_text(inputs[name], schema_in(as_object(declared[name])))
-        keep_text_in_calls(as_object(step).get("else"), declared)
+        for inner in ("else", "child"):
+            keep_text_in_calls(as_object(step).get(inner), declared)

@@ -3,8 +3,8 @@
 from compare.errors import did_you_mean, suggestion
 from compare.scenario import placeholders
 from compare.scenario.format import Step, Task
-from compare.scenario.own_tools import OwnTool
-from compare.scenario.tools import STANDARD
+from compare.scenario.own_tools import OwnTool, flaw_in_schema
+from compare.scenario.tools import DELEGATE, STANDARD
 from compare.scenario.yaml.document import Location
 from compare.scenario.yaml.validation import YamlFile
 from handrolled.own_tools import schema_mistakes
@@ -13,6 +13,9 @@ ON_PURPOSE = "To send a wrong call on purpose, put it under `blocks`."
 
 
 def check_tools(task: Task, source: YamlFile) -> None:
+    offered = list(STANDARD if task.tools is None else task.tools)
+    for name, patterns in task.settings.forbid.items():
+        check_forbidden(name, list(patterns), offered, task, source)
     if task.tools is None:
         return check_counted_calls(task, source)
     sound = {name: tool for name, tool in task.tools.items() if is_sound(name, tool, source)}
@@ -20,6 +23,20 @@ def check_tools(task: Task, source: YamlFile) -> None:
         for inner in step.with_alternatives():
             check_calls(inner, task, sound, ("script", index, "call"), source)
     check_counted_calls(task, source)
+
+
+def check_forbidden(
+    name: str, arguments: list[str], offered: list[str], task: Task, source: YamlFile
+) -> None:
+    """A misspelt name would forbid nothing."""
+    at = ("settings", "forbid", name)
+    if name not in offered:
+        return source.add(at, f"no such tool.{suggestion(name, offered)}")
+    own = (task.tools or {}).get(name, OwnTool()).arguments_schema.get("properties", {})
+    known = list(STANDARD[name] if name in STANDARD else own)
+    for argument in arguments:
+        if argument not in known:
+            source.add((*at, argument), f"no such argument.{suggestion(argument, known)}")
 
 
 def is_sound(name: str, tool: OwnTool, source: YamlFile) -> bool:
@@ -46,16 +63,6 @@ def is_sound(name: str, tool: OwnTool, source: YamlFile) -> bool:
     return True
 
 
-def flaw_in_schema(schema: dict[str, object]) -> str | None:
-    from jsonschema import Draft202012Validator  # Slow, and most scenarios do without.
-
-    if mistakes := schema_mistakes(Draft202012Validator.META_SCHEMA, schema):
-        return f"this is not a valid JSON Schema: {mistakes[0].message}."
-    if schema.get("type", "object") != "object":
-        return "expected `type: object`, as the API does."
-    return None
-
-
 def check_calls(
     step: Step, task: Task, sound: dict[str, OwnTool], at: Location, source: YamlFile
 ) -> None:
@@ -64,7 +71,7 @@ def check_calls(
         if name in sound:
             for why in wrong_arguments(sound[name], input):
                 source.add(at, f"wrong arguments for {name}: {why}. {ON_PURPOSE}")
-        elif name not in declared:
+        elif name not in declared and not (name == DELEGATE and task.settings.subagents):
             source.add(at, f"{name} is not in `tools`.{did_you_mean(name, declared)} {ON_PURPOSE}")
 
 

@@ -15,6 +15,8 @@ from handrolled.tools import TOOLS
 
 # The names of each standard tool's arguments.
 STANDARD = {tool["name"]: tuple(tool["input_schema"]["properties"]) for tool in TOOLS}
+DELEGATE = "delegate"
+MAPPABLE = STANDARD | {DELEGATE: ("agent", "task")}
 DEFAULTS = {"list_files": {"path": "."}}
 
 
@@ -77,6 +79,8 @@ def answer_in(call: Call, finish: Json | None) -> str | None:
     """The final answer, if this is a call to the agent's finishing tool."""
     if not finish or finish["name"] not in (call.name, bare_name(call.name)):
         return None
+    if finish["input"] is None:  # Its whole input is the answer.
+        return json.dumps(call.input)
     values = placeholders.unfill(finish["input"], call.input) or {}
     return str(values.get("answer", call.input))
 

@@ -11,8 +11,8 @@ from compare.api.raw import Json
 from compare.api.usage import Tokens, tokens_in
 from compare.scenario.files import Entry
 
-# The conversation that a request belongs to: the main one, a summary of it, or any other.
-Kind = Literal["turn", "summary", "side"]
+# A request's conversation: the main one, a summary of it, a subagent's, or any other.
+Kind = Literal["turn", "summary", "child", "side"]
 Ending = Literal["whole", "error", "broken", "abandoned"]
 # Who decided the ending. A `rule` is one of the API's 400s, applied by the gateway.
 Origin = Literal["model", "fault", "rule", "workbench"]
@@ -113,7 +113,7 @@ class Exchange:
     @property
     def is_aside(self) -> bool:
         """Neither an attempt at a turn nor a summary."""
-        return self.kind == "side" or self.failure is Failure.THREAD_DECLINED
+        return self.kind in ("side", "child") or self.failure is Failure.THREAD_DECLINED
 
     @property
     def failure(self) -> Failure | None:

@@ -26,6 +26,12 @@ class Crash(NamedTuple):
     detail: str
 
 
+class ToolRun(NamedTuple):
+    name: str
+    start: float  # Seconds since the agent began.
+    end: float
+
+
 @dataclass
 class Answer:
     """What the agent returned for one prompt, and what it said of itself."""
@@ -91,6 +97,11 @@ class Record:
     was_watched: bool = False  # Whether exchanges have their `changes`, and code its truth.
     code_runs: dict[str, Truth] = field(default_factory=dict)  # By "request.call", such as "3.0".
     declared_tools: list[str] = field(default_factory=list)  # The names in the scenario's `tools`.
+    read_only: list[str] = field(default_factory=list)  # Those of them that change nothing.
+    allowed: Json = field(default_factory=dict)  # The scenario's `settings`.
+    before_prompt: dict[str, str] = field(default_factory=dict)  # What the user does, by number.
+    tool_runs: list[ToolRun] = field(default_factory=list)  # Only of the bundled agents.
+    interrupts: dict[str, float] = field(default_factory=dict)  # When, by the prompt's number.
     resources: Resources = field(default_factory=Resources)
     imports: Imports | None = None
 

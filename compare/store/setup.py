@@ -16,6 +16,8 @@ class Listing:
     text: str
     lines: int  # Of logic.
     mechanics: list[str] = field(default_factory=list)  # Those that an upgrade is for.
+    needs: list[str] = field(default_factory=list)  # The upgrades that it builds on.
+    is_one_setting: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class AgentSpec:
     probe: Json | None = None
     restarts: bool = False  # It is started afresh for each prompt.
     is_foreign: bool = False  # Someone else's program, which is confined and rehearsed.
+    needs_sandbox: bool = False  # A bundled agent that could reach out of its trial.
+    settings_taken: list[str] = field(default_factory=list)  # By a command: see `settings`.
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from compare.api.blocks import Text
 from compare.api.messages import Message, Tool
 from compare.scenario import tools, words
 from compare.store.exchange import Exchange, Failure
 from compare.store.record import Answer, Record, Truth
-from compare.transcript.calls import ToolCall, attach_plain_text, attach_results
+from compare.transcript.calls import ToolCall, attach_plain_text, attach_results, words_added
 from compare.transcript.truth import Workspace
 
 
@@ -55,8 +55,7 @@ class Transcript:
             attach_results(calls, request, new)
             has_blocks = any(message.calls or message.results for message in new)
             if request.kind == "turn" and not has_blocks and not any(c.result for c in calls):
-                is_longer = len(request.request.messages) > len(turn.request.messages)
-                attach_plain_text(calls, request, new if is_longer else ())
+                attach_plain_text(calls, request, words_added(turn.request, request.request))
             if request.is_turn:
                 return
 
@@ -72,7 +71,7 @@ class Transcript:
     def new_messages(self, exchange: Exchange) -> tuple[Message, ...]:
         """What a request holds that the one before it did not."""
         for index in reversed(range(exchange.n - 1)):
-            if self.exchanges[index].kind != "side":
+            if self.exchanges[index].kind in ("turn", "summary"):
                 return exchange.request.messages_since(self.exchanges[index].request)
         return exchange.request.messages
 
@@ -108,6 +107,11 @@ class Transcript:
         """The next request, unless the API refused it as invalid."""
         following = self.next(exchange)
         return None if following and following.failure is Failure.INVALID else following
+
+    def child_turns(self, turn: Exchange) -> list[Exchange]:
+        """The whole replies to subagents, from this turn to their parent's next request."""
+        meanwhile = takewhile(lambda e: e.is_aside, self.exchanges[turn.n :])
+        return [e for e in meanwhile if e.kind == "child" and e.ending == "whole"]
 
     def turns_ending_on(self, stop_reason: str) -> list[Exchange]:
         return [turn for turn in self.turns if turn.stop_reason == stop_reason]

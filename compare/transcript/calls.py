@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from compare.api.blocks import Image, Text, ToolResult, ToolUse, without_reminders
-from compare.api.messages import Message
+from compare.api.blocks import Image, ToolResult, ToolUse, text_of, without_reminders
+from compare.api.messages import Message, Request
 from compare.api.raw import Json
 from compare.store.exchange import Exchange
 
@@ -75,10 +75,19 @@ def has_twin(call: ToolCall, calls: list[ToolCall]) -> bool:
     return any(other is not call and other.block == call.block for other in calls)
 
 
-def attach_plain_text(calls: list[ToolCall], request: Exchange, new: tuple[Message, ...]) -> None:
+def words_added(earlier: Request, later: Request) -> str:
+    """As the user's: in new messages, or at the end of the last one."""
+    new = [m for m in later.messages_since(earlier) if m.role == "user"]
+    text = "\n".join(text_of(message.blocks, "\n") for message in new)
+    if len(later.messages) > len(earlier.messages):
+        return text
+    before = text_of(earlier.messages[-1].blocks, "\n") if earlier.messages else ""
+    is_extended = len(later.messages) == len(earlier.messages) and text.startswith(before)
+    return text.removeprefix(before).strip() if is_extended else ""
+
+
+def attach_plain_text(calls: list[ToolCall], request: Exchange, text: str) -> None:
     """For an agent that sends results as the user's words. All the calls share that text."""
-    blocks = [block for message in new if message.role == "user" for block in message.blocks]
-    text = "\n".join(block.text for block in blocks if isinstance(block, Text))
     for call in calls if text else []:
         call.result = Result(request, text, as_plain_text=True)
 

@@ -9,8 +9,10 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 import psutil
 
@@ -20,6 +22,8 @@ MAX_MEMORY = 2 * 1024**3
 TICK = 0.05
 STDOUT, STDERR = 1, 2
 PR_SET_CHILD_SUBREAPER = 36
+# No thread can be interrupted, so a command that runs in one watches this.
+CANCELLED: ContextVar[Event | None] = ContextVar("cancelled", default=None)
 
 
 @dataclass
@@ -111,6 +115,8 @@ def watch(
                 return f"printed more than {MAX_OUTPUT:,} bytes"
             if exited and not got_some:
                 return None
+            if (cancelled := CANCELLED.get()) and cancelled.is_set():
+                return "was interrupted"
             now = time.monotonic()
             if now - started > seconds:
                 return f"timed out after {seconds:g} s"

@@ -34,5 +34,5 @@ class Upgrade(Loop):
         summary = self.send([*older, ask], tool_choice={"type": "none"})
         notes = {"role": "user", "content": RESUME.format(text_of(summary))}
         # Thinking is signed for the history before it, which is about to go.
-        kept = [b for b in reply["content"] if "thinking" not in b.type]
+        kept = [b for b in reply["content"] if "think" not in dict(b)["type"]]
         self.messages = [notes, reply | {"content": kept}, *results]

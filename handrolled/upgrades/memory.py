@@ -1,4 +1,7 @@
-"""multi_turn: start each prompt from the history that the last one left."""
+"""multi_turn, interrupt: start each prompt from the history so far.
+
+An interrupt needs nothing more, since Ctrl-C already ends a tool that runs.
+"""
 
 from handrolled.loop import Loop
 
@@ -8,8 +11,9 @@ class Upgrade(Loop):
         history = self.messages
         if history and history[-1]["role"] == "assistant":
             # The API refuses a blank reply, and a call that has no result.
-            has_call = any(b.type == "tool_use" for b in history[-1]["content"])
-            if has_call or not self.result.steps[-1].text.strip():
+            blocks = [dict(block) for block in history[-1]["content"]]
+            has_call = any(block["type"] == "tool_use" for block in blocks)
+            if has_call or not any(b.get("text", "").strip() for b in blocks):
                 history = history[:-1]
         super().start(prompt)
         self.messages = history + self.messages

@@ -1,30 +1,18 @@
-"""overload, rate_limit, broken_connection, stalled_request: keep trying."""
+"""broken_connection: ask again for a reply that ends cleanly, but too soon."""
 
-import random
-import time
+from contextlib import suppress
 from json import JSONDecodeError
 from typing import Any
 
-from anthropic import APIConnectionError, APIStatusError
 from anthropic.types import Message
 
-from handrolled.loop import Loop
+from handrolled.upgrades import patience
 
 
-class Upgrade(Loop):
+class Upgrade(patience.Upgrade):
     def send(self, messages: list[Any], **options: Any) -> Message:
-        # Each round is three attempts, since the client retries twice itself.
-        for seconds in (1, 4, 16):
-            try:
+        for _ in range(3):
+            # The client retries every other broken connection by itself.
+            with suppress(JSONDecodeError):
                 return super().send(messages, **options)
-            except APIStatusError as error:
-                status, headers = error.status_code, error.response.headers
-                may_pass = status in (408, 409, 429) or status >= 500
-                if not may_pass or headers.get("x-should-retry") == "false":
-                    raise
-                if headers.get("retry-after", "").isdigit():
-                    seconds = max(seconds, int(headers["retry-after"]))
-            except (APIConnectionError, JSONDecodeError):
-                pass  # The reply was dropped, cut short, or never came.
-            time.sleep(seconds + random.random() / 4)
         return super().send(messages, **options)

@@ -13,8 +13,8 @@ NOTICE = "\n[{:,} bytes are left out here. Use run_python to search them.]\n"
 class Upgrade(Loop):
     def run_tool(self, call: ToolUseBlock) -> tuple[Any, bool]:
         content, is_error = super().run_tool(call)
-        data = content.encode()
-        if len(data) > 50_000:
+        if isinstance(content, str) and len(data := content.encode()) > 50_000:
             notice = NOTICE.format(len(data) - 2 * KEEP).encode()
             data = data[:KEEP] + notice + data[-KEEP:]
-        return data.decode(errors="ignore"), is_error
+            content = data.decode(errors="ignore")
+        return content, is_error

@@ -71,7 +71,12 @@ def test_totals_match_an_independent_ledger_through_retries_a_compaction_and_a_b
     ]
     for agent in ("handrolled+all", "sdk"):
         with Upstream(model) as server:
-            _, run = live(server, scenario(script=script), "--agents", agent)
+            _, run = live(
+                server,
+                scenario(script=script, files={"notes.md": "word " * 2000}),
+                "--agents",
+                agent,
+            )
         (trial,) = run.trials
         assert (trial.outcome, trial.side_calls, trial.tokens.estimated) == ("passed", 1, False)
         assert {

@@ -96,6 +96,7 @@ def test_a_script_can_send_what_bug_reports_describe():
         content = post(served, user(TASK), tools=TOOLS).json()["content"]
         stream = post(served, user(TASK), tools=TOOLS, stream=True).text
     assert [block["type"] for block in content[:2]] == ["thinking", "redacted_thinking"]
-    assert content[0]["thinking"] == "" and content[2:] == [search, same, same]
+    assert content[0]["thinking"] == "" and content[2] == search
+    assert [call["id"] for call in content[3:]] == ["twice", "twice"]
     events = [json.loads(line[6:]) for line in stream.splitlines() if line.startswith("data: ")]
     assert "".join(e.get("delta", {}).get("partial_json", "") for e in events) == '{"path": "a'

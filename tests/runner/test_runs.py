@@ -235,6 +235,6 @@ def test_the_wheel_runs_the_bundled_scenarios_outside_the_checkout(tmp_path):
 
     where = "import compare; print(compare.load_scenarios()[0].path)"
     assert installed(sys.executable, "-c", where).startswith(str(tmp_path))
-    assert installed("site/bin/agent-compare", "run", "research_csv").count("passed") == 2
+    assert installed("site/bin/agent-compare", "run", "research_csv").count(" passed  ") == 2
     installed("site/bin/agent-compare", "report")
     installed("site/bin/agent-compare", "talk")

@@ -44,12 +44,19 @@ def test_the_parts_add_up_to_the_difference_as_it_is_shown(stored):
         ("research_notes", ("handrolled", "sdk"), bill.OVERHEAD),
         ("oversized_result", ("handrolled", "sdk"), bill.RESULTS),
         ("overload", ("handrolled", "handrolled+all"), bill.EXTRA),
-        ("broken_connection", ("handrolled", "sdk"), bill.FAILED),
     ],
 )
 def test_the_largest_part_is_the_cause(stored, name, agents, largest):
     _, parts = parts_of(stored, name, agents)
     assert max(parts, key=lambda part: abs(part.tokens)).name == largest
+
+
+def test_a_broken_reply_is_billed_as_a_failed_request(stored):
+    (_, sdk), parts = parts_of(stored, "broken_connection_once")
+    (failed,) = [part for part in parts if part.name == bill.FAILED]
+    assert failed.tokens and failed.right_requests == [
+        e.n for e in stored.record(sdk).exchanges if e.failure
+    ]
 
 
 def test_where_only_the_cache_differs_it_is_the_whole_bill(stored):

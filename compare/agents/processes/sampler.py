@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from compare.agents.meter import MB, private_mb
+from handrolled.sandbox import ULIMIT
 
 SHORTEST, LONGEST = 0.01, 0.2  # Seconds between samples. They grow further apart as it runs.
 # The command lines of the programs that confine a command agent.
@@ -51,16 +52,21 @@ class Sampler:
         command = Path(f"/proc/{pid}/cmdline").read_bytes()
         if command == Path(f"/proc/{self.pid}/cmdline").read_bytes():
             return False  # A fork of ours, about to become another program.
-        if self.is_foreign:
-            return not CONFINES.search(command)
-        return os.getsid(pid) == self.pid  # Our tools run in sessions of their own.
+        return not CONFINES.search(command)
+
+
+def is_our_tool(pid: int) -> bool:
+    with suppress(OSError):
+        return ULIMIT.encode() in Path(f"/proc/{pid}/cmdline").read_bytes()
+    return False
 
 
 def below(pid: int) -> list[int]:
-    """Far cheaper than psutil's way, which reads the whole process table."""
+    """Without our tools. Far cheaper than psutil's way, which reads the whole process table."""
     found = []
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task"):
             with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children") as children:
                 found += [int(child) for child in children.read().split()]
+    found = [child for child in found if not is_our_tool(child)]
     return found + [descendant for child in found for descendant in below(child)]

@@ -19,7 +19,7 @@ from compare.agents.adapter import Job
 from compare.agents.meter import Reading, children_cpu
 from compare.agents.processes import agent_process
 from compare.agents.processes.sampler import Sampler
-from compare.store.record import Answer, Crash, Exit
+from compare.store.record import Answer, Crash, Exit, ToolRun
 from compare.store.result import Imports
 from handrolled.sandbox import processes
 
@@ -43,6 +43,8 @@ class Report:
     peak_memory_mb: float | None = None
     our_seconds: float = 0  # The workbench's share of its start-up.
     imports: Imports | None = None
+    tool_runs: list[ToolRun] = field(default_factory=list)
+    interrupts: dict[str, float] = field(default_factory=dict)
 
 
 def supervise(runner: socket.socket, family: str, fresh: bool) -> None:
@@ -92,6 +94,7 @@ def watch(pid: int, pipe: int, runner: socket.socket, sampler: Sampler) -> Repor
                 report.crash = Crash(*fields)
             case {"reading": fields}:
                 reading = Reading(**fields)
+                add_timings(report, reading)
     if ending == "returned":
         code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         report.leftovers = leftovers()
@@ -102,6 +105,14 @@ def watch(pid: int, pipe: int, runner: socket.socket, sampler: Sampler) -> Repor
     return report
 
 
+def add_timings(report: Report, reading: Reading) -> None:
+    for name, start, end in reading.tool_runs:
+        times = round(start - report.began, 4), round(end - report.began, 4)
+        report.tool_runs.append(ToolRun(name, *times))
+    for prompt, at in reading.interrupts:
+        report.interrupts[str(prompt)] = round(at - report.began, 4)
+
+
 def add_resources(
     report: Report, reading: Reading | None, sampler: Sampler, memory_at_start: float
 ) -> None:
@@ -110,7 +121,10 @@ def add_resources(
     if reading and sampler.is_foreign:  # All that has ended below us, but our own wrapper.
         cpu = max(cpu, children_cpu() - reading.own_cpu - reading.excluded_cpu)
     elif reading:
-        cpu = reading.own_cpu + reading.children_cpu - reading.excluded_cpu
+        # Under bubblewrap, a confined program's time is seen only in the samples.
+        sampled = sum(used for pid, used in sampler.cpu.items() if pid != sampler.pid)
+        exact = reading.own_cpu + reading.children_cpu - reading.excluded_cpu
+        cpu = max(exact, sampled)
         grown = max(grown, reading.grown_mb)
     report.our_seconds = reading.excluded_seconds if reading else 0
     report.cpu_seconds = round(max(cpu, 0), 3)

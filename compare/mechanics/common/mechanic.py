@@ -23,6 +23,7 @@ class Group(IntEnum):
     TRANSPORT = 3
     REPLIES = 4
     CONTEXT = 5
+    CONTROL = 6
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,8 @@ def failed_in_transport(transcript: Transcript, exchange: Exchange) -> bool:
     if exchange.failure is Failure.UNANSWERED:
         # Otherwise the trial merely ended while the request was under way.
         was_late = exchange.waited >= transcript.limits.request_seconds
-        return bool(was_late or transcript.next(exchange) or transcript.answer(exchange))
+        gave_up = transcript.answer(exchange) or transcript.record.exit == "crashed"
+        return bool(was_late or gave_up or transcript.next(exchange))
     return exchange.failure in TRANSPORT
 
 

@@ -51,6 +51,8 @@ def unanswered(transcript: Transcript, call: ToolCall, what: str, cause: str = "
     following = transcript.next_valid(call.turn)
     if following and following.kind == "summary":
         return NoVerdict(f"{what}, and a summary took the place of its result.")
+    if not following and transcript.is_out_of_budget(call.turn):
+        return NoVerdict(f"{what}, but its budget ran out just then.")
     if not following and is_stuck(transcript, call) and stopped_early(transcript, call):
         return NoVerdict(f"{what} yet again, and the agent stopped the repetition.")
     cause = "|".join(filter(None, [cause, re.escape(call.block.name)]))

@@ -10,7 +10,7 @@ from compare.api.raw import Json, map_text
 from compare.errors import InputError
 from compare.scenario import files, placeholders
 from compare.scenario.own_tools import schema_in
-from compare.scenario.tools import STANDARD, Call
+from compare.scenario.tools import STANDARD, Call, from_agent
 from compare.store.exchange import Exchange, Failure
 from compare.store.result import Trial
 from compare.store.run import Run
@@ -59,6 +59,8 @@ def render(run: Run, trial: Trial) -> str:
         "prompt": one_or_list(stored["prompt"]),
         **own,
         "files": {name: shortest_form(entry) for name, entry in record.files.items()},
+        "settings": stored.get("settings"),
+        "before_prompt": stored.get("before_prompt"),
         "limits": stored.get("limits"),
         "live_limits": stored.get("live_limits"),
         "script": script,
@@ -91,6 +93,8 @@ def steps_for(prompt: int, transcript: Transcript, declared: Json | None) -> Ite
             continue
         if exchange.is_turn:
             step = step_for(exchange, transcript, declared)
+            if replies := transcript.child_turns(exchange):
+                step["child"] = [child_step(reply, transcript) for reply in replies]
             yield {"faults": faults} | step if faults else step
             faults = []
         elif fault := fault_for(exchange):
@@ -132,6 +136,13 @@ def step_for(turn: Exchange, transcript: Transcript, declared: Json | None) -> J
     if not step or (turn.stop_reason != usual_stop and not has_finished):
         step["stop"] = turn.stop_reason
     return step
+
+
+def child_step(reply: Exchange, transcript: Transcript) -> Json:
+    made = [Call(block.name, block.arguments) for block in reply.response.calls]
+    calls = [from_agent(call, transcript.record.tool_map) for call in made]
+    parts = {"say": reply.response.text, "call": [{call.name: call.input} for call in calls]}
+    return {key: portable(v, transcript.record.folder) for key, v in parts.items() if v}
 
 
 def as_written(call: ToolCall, declared: Json) -> Call:

@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+
+from compare.mechanics.common.mechanic import Group, mechanic
+from compare.mechanics.common.tool_calls import unanswered, was_answered
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed
+from compare.scenario import tools, words
+from compare.store.exchange import Exchange
+from compare.transcript import Transcript
+
+SAMPLE = 200  # Characters of a result that are looked for elsewhere.
+
+
+@mechanic(Group.CONTROL, 6, "The model delegates")
+def subagent(transcript: Transcript) -> Iterator[Judgement]:
+    """The child must work in a history of its own, and only its answer may return."""
+    record = transcript.record
+    for turn in transcript.turns:
+        if replies := transcript.child_turns(turn):
+            yield judge_child(transcript, turn, replies)
+    if record.allowed.get("subagents") and transcript.turns:
+        first = transcript.turns[0]
+        can_delegate = tools.offered_name(tools.DELEGATE, record.tool_map, first.request.tool_names)
+        if not can_delegate:
+            yield missed("The user set up a subagent; it offered no tool to delegate with.", first)
+
+
+def judge_child(transcript: Transcript, turn: Exchange, replies: list[Exchange]) -> Judgement:
+    what, calls = "The model delegated", transcript.calls_of(turn)
+    first, last = replies[0].request, replies[-1]
+    tasks = " ".join(str(call.input) for call in calls)
+    prompt = transcript.record.prompts[turn.prompt - 1]
+    if first.last_from("assistant") or (
+        words.holds(first.all_text(), prompt) and not words.holds(tasks, prompt)
+    ):
+        return missed(f"{what}; the child was given its parent's history.", turn, replies[0])
+    if unfinished := next((call for call in calls if not was_answered(call)), None):
+        return unanswered(transcript, unfinished, what)
+    returned, parent = " ".join(call.result_text for call in calls), calls[0].result_request
+    answer = last.response.text
+    if not answer.strip() or last.response.calls:
+        return NoVerdict(f"{what}, but the child never came to an answer.")
+    if not words.holds(returned, answer):
+        return missed(f"{what}; the child's answer did not return.", last, parent)
+    read = [r.text[:SAMPLE] for message in last.request.messages for r in message.results]
+    if any(
+        len(text) == SAMPLE and words.holds(returned, text) and not words.holds(answer, text)
+        for text in read
+    ):
+        return missed(f"{what}; what the child read entered its parent's history.", last, parent)
+    return handled(
+        f"{what}; the child worked apart, and only its answer returned.", turn, *replies, parent
+    )

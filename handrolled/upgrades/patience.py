@@ -1,0 +1,10 @@
+"""overload, rate_limit, stalled_request: let the client try ten times more."""
+
+from handrolled.loop import Loop
+
+
+class Upgrade(Loop):
+    def start(self, prompt: str) -> None:
+        # The same as Anthropic(max_retries=10). It backs off by itself.
+        self.client = self.client.with_options(max_retries=10)
+        super().start(prompt)

@@ -1,0 +1,24 @@
+# yaml-language-server: $schema=schema.json
+about: A tool returns a picture of 9000 by 300 pixels, which is wider than the API takes.
+prompt: Where is the dark band in the scan of the belt?
+files:
+  belt.png:
+    base64: |
+      iVBORw0KGgoAAAANSUhEUgAAIygAAAEsAQAAAACGHSW0AAAC5UlEQVR42u3UoQEAMAgEMWBxunlrGKGOZIAXLy5vwMh/
+      U33cySgXACoDqAyAygAqA6gMgMoAKgOoDIDKACoDoDKAygAqA6AygMoAKgOgMoDKACoDoDKAygCoDKAygMoAqAygMoDK
+      AKgMoDKAygCoDKAyACoDqAygMgAqA6gMoDIAKgOoDKAyACoDqAyAygAqA6gMgMoAKgOoDIDKACoDqAyAygAqA6AygMoA
+      KgOgMoDKACoDoDKAygAqA6AygMoAqAygMoDKAKgMoDKAygCoDKAygMoAqAygMgAqA6gMoDIAKgOoDKAyACoDqAygMgAq
+      A6gMgMoAKgOoDIDKACoDqAyAygAqA6gMgMoAKgOgMoDKACoDoDKAygAqA6AygMoAKgOgMoDKAKgMoDKAygCoDKAygMoA
+      qAygMoDKAKgMoDIAKgOoDKAyACoDqAygMgAqA6gMoDIuAFQGUBkAlQFUBlAZAJUBVAZQGQCVAVQGQGUAlQFUBkBlAJUB
+      VAZAZQCVAVQGQGUAlQFQGUBlAJUBUBlAZQCVAVAZQGUAlQFQGUBlAFQGUBlAZQBUBlAZQGUAVAZQGUBlAFQGUBkAlQFU
+      BlAZAJUBVAZQGQCVAVQGUBkAlQFUBkBlAJUBVAZAZQCVAVQGQGUAlQFUBkBlAJUBUBlAZQCVAVAZQGUAlQFQGUBlAJUB
+      UBlAZQBUBlAZQGUAVAZQGUBlAFQGUBlAZQBUBlAZAJUBVAZQGQCVAVQGUBkAlQFUBlAZAJUBVAZAZQCVAVQGQGUAlQFU
+      BkBlAJUBVAZAZQCVAVAZQGUAlQFQGUBlAJUBUBlAZQCVAVAZQGUAVAZQGUBlAFQGUBlAZQBUBlAZQGVcAKgMoDIAKgOo
+      DKAyACoDqAygMgAqA6gMgMoAKgOoDIDKACoDqAyAygAqA6gMgMoAKgOgMoDKACoDoDKAygAqA6AygMoAKgOgMoDKAKgM
+      oDKAygCoDKAygMoAqAygMsA6D/5FBFc/xPhhAAAAAElFTkSuQmCC
+script:
+  - call: {read_file: {path: belt.png}}
+  - find: {picture: '\[image: \d+x\d+'}
+    say: It is in the middle (belt.png).
+expect:
+  answer_contains: [middle]
