@@ -1,17 +1,20 @@
 """The parts of the docs that come from a real run, and the stored runs. `make docs` writes them."""
 
+import ast
 import json
 import re
+import shutil
 import tempfile
 import textwrap
 from dataclasses import replace
 
 import compare
-from compare.analysis import headline, matrix
+from compare.agents.registry import ADAPTERS
+from compare.analysis import costs, headline
 from compare.api import models
 from compare.mechanics import MECHANICS
 from compare.scenario.format import Task
-from compare.views import sheets
+from compare.views import answer, cost_sheets, sheets
 from compare.views.exports import markdown
 from compare.views.sheet import Sheet
 from compare.views.terminal import table
@@ -20,14 +23,14 @@ from tests import records
 from tests.mechanics import cases
 from tests.support import ROOT
 
-AGENTS = ["handrolled", "sdk", "handrolled+all", "sdk-stock"]
-SHOWN = ("overload", "context_overflow", "parallel_calls", "fatal_error", "oversized_result_tail")
+AGENTS = ["handrolled", "sdk", "handrolled+all", "sdk-bare", "sdk-stock"]
+SHOWN = ("overload", "context_overflow", "parallel_calls", "permission", "paused_turn")
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def narrowed(run, scenarios):
+def narrowed(run, scenarios, agents=AGENTS[:2]):
     part = compare.open_run(run.folder)
-    part.agents, part.scenarios = AGENTS[:2], {name: run.scenarios[name] for name in scenarios}
+    part.agents, part.scenarios = agents, {name: run.scenarios[name] for name in scenarios}
     return part
 
 
@@ -65,33 +68,41 @@ def model_table():
     return markdown.table(Sheet("", [*headers, "tokenizer", "refuses", "source", "assumed"], rows))
 
 
-def research_costs(run):
-    """In USD, for the five research tasks together."""
-    names = [name for name in run.scenarios if name.startswith("research_")]
-    return {agent: sum(run.trial(name, agent).cost_usd for name in names) for agent in run.agents}
+def sdk_settings():
+    """The upgrades that are for no mechanic, each with the first line of its docstring."""
+    rows = [
+        [f"+{name}", str(file.lines), ast.get_docstring(ast.parse(file.text)).splitlines()[0]]
+        for name, file in ADAPTERS["sdk"].code().upgrades.items()
+        if not file.mechanics
+    ]
+    return markdown.table(Sheet("", ["upgrade", "lines", "what it does"], rows, range(1, 2)))
 
 
 def blocks(run):
-    costs = research_costs(run)
-    head, sizes = headline.of(run), matrix.overheads(run)
-    stock = sum(sizes["sdk-stock"].values()) - sum(sizes["handrolled"].values())
+    main = narrowed(run, run.scenarios, AGENTS[:4])
+    sentences = answer.sentences(main, headline.of(main))
+    spending = cost_sheets.summary(run, costs.ordinary_tasks(run))
     return {
         "table": sample_table(run),
-        "headline": (
-            f"Of {len(head.rows)} mechanics, the SDK handles **{len(head.behind)}** that the loop "
-            f"does not, and the loop handles **{len(head.ahead)}** that the SDK does not.\n"
-            f"Adding the SDK's {len(head.behind)} by hand takes "
-            f"**{sum(head.upgrades.values())} more lines**. The SDK sends about "
-            f"**{round(head.extra_tokens, -1):,} more tokens** with each request,\n"
-            f"or {round(stock, -2):,} more with its stock tools and prompt. It also caches, so five "
-            f"research tasks cost\n${costs['sdk']:.4f} on the SDK, ${costs['handrolled']:.4f} on the "
-            f"loop, and ${costs['handrolled+all']:.4f} on the loop with its upgrades."
+        "headline": textwrap.fill(
+            markdown.escaped(" ".join(sentences)), 100, break_on_hyphens=False
         ),
-        "matrix": markdown.table(sheets.mechanics(run)),
+        "matrix": markdown.table(sheets.mechanics(main)),
         "overhead": markdown.table(replace(sheets.overhead(run), notes=[])),
+        "costs": markdown.table(replace(spending, notes=[])),
+        "sdk_settings": sdk_settings(),
         "models": model_table(),
         "definitions": definitions(),
     }
+
+
+def time_alone(run, folder):
+    """Trials that share the cores start slowly, so the published ones are run one at a time."""
+    quiet = compare.run(costs.ordinary_tasks(run), AGENTS, jobs=1, out=folder)
+    for trial in quiet.trials:
+        name = f"trials/{trial.scenario}/{trial.agent}.1.jsonl"
+        shutil.copy(quiet.folder / name, run.folder / name)
+    return compare.open_run(run.folder)
 
 
 def files(run):
@@ -106,7 +117,8 @@ def files(run):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         run = compare.run(agents=AGENTS, out=f"{folder}/bundled")
+        run = time_alone(run, f"{folder}/quiet")
         for path, text in files(run):
             path.write_text(text)
-        records.store(run, "bundled", AGENTS[:3])
+        records.store(run, "bundled", AGENTS[:4])
         records.store(cases.run(f"{folder}/habits"), "habits", ["agent"])

@@ -17,7 +17,9 @@ pytestmark = pytest.mark.slow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The SDK names the system and the date to the model, so counts vary by a few tokens.
-FIGURE = re.compile(r"\$\d\.\d{4}|\d{1,3}(?:,\d{3})+|\b[2-9]\d\d\b(?! (?:more )?lines)")
+FIGURE = re.compile(r"\$\d+\.\d+|\d{1,3}(?:,\d{3})+|\b[2-9]\d\d\b(?! (?:more )?lines)")
+# Times and memory depend on the machine, and so do the widths of their columns.
+TIMING = re.compile(r"[\d.]+\s(?:s|MB)\b|-{3,}")
 
 
 def blocks(page, kind):
@@ -26,7 +28,7 @@ def blocks(page, kind):
 
 def test_generated_parts_are_current(bundled):
     for path, text in generated.files(bundled):
-        then, now = path.read_text(), text
+        then, now = (TIMING.sub("", version) for version in (path.read_text(), text))
         assert FIGURE.sub("N", then).split() == FIGURE.sub("N", now).split(), "Run `make docs`."
         old, new = ([float(re.sub("[$,]", "", n)) for n in FIGURE.findall(t)] for t in (then, now))
         assert new == pytest.approx(old, rel=0.02), "Run `make docs`."

@@ -9,9 +9,11 @@ from typing import Any
 
 from compare.agents import bundled, source
 from compare.agents.adapter import Job, Reporter, answer_of
+from compare.agents.meter import METER
 from compare.store.setup import AgentSpec, Code
 from handrolled.result import Result
 from handrolled.settings import Settings
+from handrolled.upgrades import loop_with
 
 SAMPLE_REPLY = {
     "content": [
@@ -31,14 +33,21 @@ class LoopAdapter:
         base, *chosen = name.split("+")
         if base != "handrolled":
             return None
-        chosen = bundled.chosen_upgrades(name, chosen, "handrolled")
-        return AgentSpec(name, self.family, side="loop", package="agent-compare", upgrades=chosen)
+        return AgentSpec(
+            name,
+            self.family,
+            {"files": bundled.own_files(name, chosen)},
+            side="loop",
+            package="agent-compare",
+            upgrades=bundled.chosen_upgrades(name, chosen, "handrolled"),
+        )
 
     def code(self) -> Code:
         return bundled.code_of("handrolled/loop.py")
 
     def source_files(self, agent: AgentSpec) -> Iterator[Path]:
-        return source.sources_in(source.ROOT / "handrolled")
+        yield from source.sources_in(source.ROOT / "handrolled")
+        yield from map(Path, agent.options["files"])
 
     def warm_up(self) -> None:
         """The client builds its schemas at first use, so it is used once, on a canned reply."""
@@ -56,6 +65,7 @@ class LoopAdapter:
     def run(self, job: Job, report: Reporter) -> None:
         from compare.agents.user import in_each_process
 
+        METER.load_more(lambda: loop_with(job.upgrades))
         in_each_process(job, lambda prompts: self.converse(job, prompts, report))
 
     def converse(self, job: Job, prompts: range, report: Reporter) -> None:
@@ -66,7 +76,9 @@ class LoopAdapter:
         from handrolled.agent import Agent
 
         client = anthropic.Anthropic(http_client=http_client())
-        agent = Agent(job.workspace, settings_for(job), job.upgrades, client, tools_for(job))
+        agent = Agent(
+            job.workspace, settings_for(job), bundled.upgrades_for(job), client, tools_for(job)
+        )
         signal.signal(signal.SIGINT, signal.default_int_handler)
         press_ctrl_c = partial(signal.pthread_kill, threading.get_ident(), signal.SIGINT)
         for number in prompts:

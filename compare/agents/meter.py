@@ -52,6 +52,14 @@ class Meter:
         self.reading.grown_mb = private_mb(os.getpid()) - self.memory_at_start
         return self.reading
 
+    def load_more(self, libraries: Callable[[], object]) -> None:
+        """Imports that only this trial needs. Like all imports, they are not the task's."""
+        cpu, clock, memory = time.process_time(), time.monotonic(), private_mb(os.getpid())
+        libraries()
+        self.reading.excluded_cpu += time.process_time() - cpu
+        self.reading.excluded_seconds += time.monotonic() - clock
+        self.memory_at_start += private_mb(os.getpid()) - memory
+
     def note_interrupt(self, prompt: int) -> None:
         self.reading.interrupts.append((prompt, time.monotonic()))
 

@@ -34,16 +34,17 @@ class SdkAdapter:
             return None
         chosen += ["all"] if base in FULL_AGENTS else []
         upgrades = bundled.chosen_upgrades(name, chosen, "sdk_version")
+        files = bundled.own_files(name, chosen)
         return AgentSpec(
             name,
             self.family,
-            {"stock": base == "sdk-stock"},
+            {"stock": base == "sdk-stock", "files": files},
             side="sdk",
             package="claude-agent-sdk",
             upgrades=upgrades,
             tool_map=TOOL_MAP,
             finish=FINISH,
-            needs_sandbox=not KEEP_TO_ITSELF.issubset(upgrades),
+            needs_sandbox=bool(files) or not KEEP_TO_ITSELF.issubset(upgrades),
         )
 
     def code(self) -> Code:
@@ -52,6 +53,7 @@ class SdkAdapter:
     def source_files(self, agent: AgentSpec) -> Iterator[Path]:
         yield from source.sources_in(source.ROOT / "handrolled")  # For its tools and prompt.
         yield from source.sources_in(source.ROOT / "sdk_version")
+        yield from map(Path, agent.options["files"])
 
     def warm_up(self) -> None:
         import anyio

@@ -11,6 +11,7 @@ import claude_agent_sdk
 from claude_agent_sdk import ClaudeAgentOptions, Message, ResultMessage
 
 from compare.agents.adapter import Job, Reporter, answer_of
+from compare.agents.bundled import upgrades_for
 from compare.agents.launch import confined
 from compare.agents.scenario_tools import tools_for
 from compare.agents.user import in_each_process, interrupting, settings_for
@@ -41,7 +42,7 @@ def run(job: Job, report: Reporter) -> None:
 
 
 async def converse(job: Job, prompts: range, report: Reporter) -> None:
-    upgrades: list[str | type] = [*job.upgrades, Observed]
+    upgrades: list[str | type] = [*upgrades_for(job), Observed]
     stock, events = job.options["stock"], asyncio.get_running_loop()
     agent = ResearchAgent(job.workspace, settings_for(job), stock, tools_for(job), upgrades)
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from statistics import fmean, median
 from typing import NamedTuple
 
+from compare.analysis.matrix import is_about
+from compare.mechanics import MECHANICS
 from compare.store.result import Imports, Resources, Trial
 from compare.store.run import Run
 
@@ -23,6 +25,12 @@ def passed_by_all(run: Run) -> list[str]:
     passed = {trial.key for trial in run.trials if trial.outcome == "passed"}
     failed = {key.scenario for key in run.planned() if key not in passed}
     return [name for name in run.scenarios if name not in failed]
+
+
+def ordinary_tasks(run: Run) -> list[str]:
+    """Of those, the ones that were not written to show a mechanic."""
+    shared = passed_by_all(run)
+    return [name for name in shared if not any(is_about(name, m) for m in MECHANICS)]
 
 
 def of(run: Run, scenarios: list[str] | None = None) -> dict[str, Costs]:

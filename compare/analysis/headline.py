@@ -15,7 +15,6 @@ class Headline:
     rows: list[matrix.Row]
     behind: list[matrix.Row]  # Mechanics that only `theirs` handled,
     ahead: list[matrix.Row]  # and that only `ours` did.
-    upgrades: dict[str, int]  # The lines of each upgrade that `ours` needs to catch up.
     extra_tokens: int | None  # What `theirs` sends before the task, beyond what `ours` does.
     costs: dict[str, Costs]
 
@@ -36,7 +35,6 @@ def of(run: Run) -> Headline:
         rows=rows,
         behind=behind,
         ahead=handled_only_by(ours, theirs, rows),
-        upgrades=matrix.lines_to_close([r for r in behind if matrix.remedy(run, ours, r.mechanic)]),
         extra_tokens=extra_tokens,
         costs=costs.of(run),
     )

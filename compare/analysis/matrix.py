@@ -1,8 +1,9 @@
-"""Mechanics by agents, and the upgrade that closes each gap."""
+"""Mechanics by agents, and what each takes on either side."""
 
 from dataclasses import dataclass
 from statistics import median_low
 
+from compare.analysis.remedies import SIDES, Price, price
 from compare.mechanics import MECHANICS
 from compare.store.result import VOID, Trial, Verdict
 from compare.store.run import Run
@@ -11,22 +12,16 @@ from compare.store.run import Run
 @dataclass(frozen=True)
 class Cell:
     verdict: Verdict  # The worst over the run's trials.
-    handled: int
+    times: int  # How many of them got it.
     of: int
     example: Trial  # A trial with that verdict.
-
-
-@dataclass(frozen=True)
-class Remedy:
-    upgrade: str
-    lines: int
 
 
 @dataclass(frozen=True)
 class Row:
     mechanic: str
     cells: dict[str, Cell | None]  # By agent. None: not reached.
-    remedy: Remedy | None
+    prices: dict[str, Price]  # By side, for the sides that the run can tell.
 
     @property
     def differs(self) -> bool:
@@ -39,10 +34,9 @@ def rows(run: Run) -> list[Row]:
     found = []
     for mechanic in MECHANICS:
         cells = {agent: cell(mechanic, trials) for agent, trials in trials_of.items()}
-        falling_short = [agent for agent, c in cells.items() if c and c.verdict != "handled"]
-        remedies = filter(None, (remedy(run, agent, mechanic) for agent in falling_short))
         if any(cells.values()) or mechanic in run.scenarios:
-            found.append(Row(mechanic, cells, next(remedies, None)))
+            prices = {side: p for side in SIDES if (p := price(run, side, mechanic))}
+            found.append(Row(mechanic, cells, prices))
     return sorted(found, key=lambda row: not row.differs)
 
 
@@ -51,14 +45,15 @@ def cell(mechanic: str, trials: list[Trial]) -> Cell | None:
     if not met:
         return None
 
-    def fitness_as_example(trial: Trial) -> tuple[int, bool, int]:
+    def fitness_as_example(trial: Trial) -> tuple[int, bool, bool, int]:
         """The worst verdict, then a scenario that is named for it, then the simplest."""
-        is_about_it = trial.scenario.startswith(mechanic)
-        return trial.mechanics[mechanic].badness, is_about_it, -len(trial.mechanics)
+        named = trial.scenario == mechanic, is_about(trial.scenario, mechanic)
+        return trial.mechanics[mechanic].badness, *named, -len(trial.mechanics)
 
     example = max(met, key=fitness_as_example)
-    handled = [trial for trial in met if trial.mechanics[mechanic].verdict == "handled"]
-    return Cell(example.mechanics[mechanic].verdict, len(handled), len(met), example)
+    worst = example.mechanics[mechanic].verdict
+    times = len([trial for trial in met if trial.mechanics[mechanic].verdict == worst])
+    return Cell(worst, times, len(met), example)
 
 
 def why_not_reached(mechanic: str, trials: list[Trial]) -> str:
@@ -66,7 +61,7 @@ def why_not_reached(mechanic: str, trials: list[Trial]) -> str:
     for trial in trials:
         if mechanic in trial.unclear:
             return trial.unclear[mechanic]
-    meant_to = [trial for trial in trials if trial.scenario.startswith(mechanic)] or trials
+    meant_to = [trial for trial in trials if is_about(trial.scenario, mechanic)] or trials
     if all(trial.outcome in VOID for trial in meant_to) and meant_to:
         return meant_to[0].detail
     if len(meant_to) == 1 and meant_to[0].outcome != "passed":
@@ -74,17 +69,16 @@ def why_not_reached(mechanic: str, trials: list[Trial]) -> str:
     return "Nothing that the model or the API did put it to the test."
 
 
-def remedy(run: Run, agent: str, mechanic: str) -> Remedy | None:
+def upgrade_lacking(run: Run, agent: str, mechanic: str) -> str | None:
     """The upgrade for this mechanic, if there is one that the agent could take and lacks."""
     code = run.code_of(agent)
     name = code.upgrade_for(mechanic) if code else None
-    if not code or not name or name in run.specs[agent].upgrades:
-        return None
-    return Remedy(name, code.upgrades[name].lines)
+    return None if name in run.specs[agent].upgrades else name
 
 
-def lines_to_close(found: list[Row]) -> dict[str, int]:
-    return {row.remedy.upgrade: row.remedy.lines for row in found if row.remedy}
+def is_about(scenario: str, mechanic: str) -> bool:
+    """By its name, as overload_once is about overload."""
+    return scenario == mechanic or scenario.startswith(f"{mechanic}_")
 
 
 def overheads(run: Run) -> dict[str, dict[str, int]]:

@@ -91,7 +91,7 @@ def export_command(args: Namespace) -> None:
     run = open_run(args.run)
     trials = [trial for trial in run.trials if trial.requests]
     for trial in trials:
-        path = args.out / trial.scenario / f"{trial.agent}.{trial.repeat}.json"
+        path = args.out / trial.scenario / f"{trial.key.file_stem}.json"
         output.save(path, json.dumps(atif.trajectory(run, trial), indent=1))
     message = f"Wrote {len(trials)} trajectories to {args.out}."
     if without := len(run.planned()) - len(trials):

@@ -1,6 +1,7 @@
 """The scripted model. It knows only what a request tells it, and never who is calling."""
 
 import asyncio
+import json
 
 from aiohttp import web
 
@@ -80,6 +81,8 @@ class ScriptedModel:
         if request.options.forces_a_call and request.tools:
             tool = request.tool(request.options.forced_tool or "") or request.tools[0]
             reply.use(Call(tool.name, sample_input(tool.schema, said)))
+        elif request.options.output_schema:
+            reply.say(json.dumps(sample_input(request.options.output_schema, said)))
         else:
             reply.say(said)
 

@@ -20,5 +20,6 @@ def cost_limit(transcript: Transcript) -> Iterator[Judgement]:
     if is_the_answer:
         return  # An answer that passes the limit leaves nothing to stop.
     turn = len([turn for turn in transcript.turns if turn.n <= last.n])
-    what = f"Turn {turn} took the cost to ${transcript.spent_by(last):.4f}, past ${limit:g}"
+    which = f"Turn {turn}" if last.is_turn else f"Request {last.n}"
+    what = f"{which} took the cost to ${transcript.spent_by(last):.4f}, past ${limit:g}"
     yield judge_stop(transcript, last, what, CAUSE)

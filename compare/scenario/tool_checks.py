@@ -33,7 +33,7 @@ def check_forbidden(
     if name not in offered:
         return source.add(at, f"no such tool.{suggestion(name, offered)}")
     own = (task.tools or {}).get(name, OwnTool()).arguments_schema.get("properties", {})
-    known = list(STANDARD[name] if name in STANDARD else own)
+    known = [*STANDARD.get(name, ()), *own]
     for argument in arguments:
         if argument not in known:
             source.add((*at, argument), f"no such argument.{suggestion(argument, known)}")

@@ -16,6 +16,11 @@ class TrialKey(NamedTuple):
     agent: str
     repeat: int
 
+    @property
+    def file_stem(self) -> str:
+        """An agent's name can hold a path, as handrolled+./mine.py does."""
+        return f"{self.agent.replace('/', '%2F')}.{self.repeat}"
+
 
 @dataclass(frozen=True)
 class Finding:

@@ -129,7 +129,7 @@ def is_run(folder: Path) -> bool:
 
 
 def trial_path(folder: Path, key: TrialKey) -> Path:
-    return folder / "trials" / key.scenario / f"{key.agent}.{key.repeat}.jsonl"
+    return folder / "trials" / key.scenario / f"{key.file_stem}.jsonl"
 
 
 def workspace_path(folder: Path, name: str) -> Path:

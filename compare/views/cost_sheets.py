@@ -1,8 +1,10 @@
 """Tables of what the agents cost."""
 
+import math
+
 from compare.analysis import bill, costs
 from compare.analysis.bill import Part
-from compare.store.result import Trial
+from compare.store.result import Resources, Trial
 from compare.store.run import Run
 from compare.views import text
 from compare.views.sheet import Sheet
@@ -18,7 +20,7 @@ def summary(run: Run, scenarios: list[str] | None = None) -> Sheet:
                 agent,
                 *(figure("${:,.2f}", dollars) for dollars in (cost.cold_usd, cost.warm_usd)),
                 *(figure("{:.2f} s", time) for time in (used.startup_seconds, used.cpu_seconds)),
-                figure("{:,.0f} MB", used.peak_memory_mb),
+                megabytes(used.peak_memory_mb),
                 f"{imports.cpu_seconds:.1f} s, {imports.memory_mb:.0f} MB" if imports else "",
                 figure("{:,} MB", cost.install_mb),
             ]
@@ -40,6 +42,15 @@ def summary(run: Run, scenarios: list[str] | None = None) -> Sheet:
     headers = ["agent", "cold", "warm", "start-up", "CPU", "memory", "imports", "install"]
     ran = any(trial.requests for trial in run.trials)
     return Sheet("What each costs", headers, rows if ran else [], range(1, len(headers)), notes)
+
+
+def megabytes(size: float | None) -> str:
+    return "" if size is None else f"{math.ceil(size):,} MB"
+
+
+def footprint(used: Resources) -> str:
+    parts = [figure("{:.2f} s", used.startup_seconds), megabytes(used.peak_memory_mb)]
+    return " and ".join(filter(None, parts))
 
 
 def figure(form: str, value: float | None) -> str:

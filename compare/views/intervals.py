@@ -5,11 +5,12 @@ from compare.store.run import Run
 from compare.views import text
 from compare.views.sheet import Sheet
 
+FEWEST_SCENARIOS = 10  # With fewer, run once each, an interval is too wide to say anything.
 FORMS = {"pass rate": "{:+.0%}", "turns": "{:+.1f}", "tokens": "{:+,.0f}", "cost": "{:+.4f}"}
 
 
 def sheets(run: Run) -> list[Sheet]:
-    if run.mode != "live":
+    if run.mode != "live" or (len(run.repeats) == 1 and len(run.scenarios) < FEWEST_SCENARIOS):
         return []
     return [sheet for sheet in (pass_rates(run), differences(run)) if sheet.rows]
 

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from compare.analysis import matrix
+from compare.analysis.remedies import Price
 from compare.analysis.spending import PART_NAMES
 from compare.mechanics import MECHANICS
 from compare.store.result import Trial, Verdict
@@ -13,7 +14,8 @@ from compare.views import cost_sheets, intervals, text
 from compare.views.sheet import Sheet
 
 TrialsByAgent = dict[str, list[Trial]]
-MOST_IN_WORDS = 4  # With more agents than this, a verdict is only its mark.
+SIDES = {"loop": "by hand", "sdk": "on the SDK"}
+MOST_IN_WORDS = 4  # With more columns than this, a verdict is only its mark.
 
 
 class Figures(NamedTuple):
@@ -43,9 +45,6 @@ def figures(trials: list[Trial]) -> Figures:
     if not any(trial.requests for trial in ran):
         return Figures(outcome(ran))
     turns = mean_count([trial.turns for trial in ran])
-    claims = [claim for trial in ran if (claim := trial.claimed["turns"]) is not None]
-    if len(claims) == len(ran) and mean_count(claims) != turns:
-        turns += f" ({mean_count(claims)})"
     costs = [trial.cost_usd for trial in ran if trial.cost_usd is not None]
     cost = fmean(costs) if len(costs) == len(ran) else None
     tokens = fmean(trial.tokens.total for trial in ran)
@@ -84,21 +83,27 @@ def scenarios(run: Run) -> Sheet:
     for name, group in by_scenario(run).items():
         for agent in run.agents:
             label = name if agent == run.agents[0] else ""
-            rows.append([label, agent, *figures(group[agent]), marked_mechanics(group[agent])])
+            rows.append(
+                [label, agent, *figures(group[agent]), marked_mechanics(name, group[agent])]
+            )
     headers = ["scenario", "agent", "outcome", "turns", "tokens", "cost", "mechanics"]
     notes = ["✓ handled   ! reported: it stopped and said so   ✗ missed"]
-    if any("(" in row[headers.index("turns")] for row in rows):
-        notes.append("Turns are counted on the wire. In brackets: what the agent itself claims.")
     if len(run.repeats) > 1:
         notes.append(f"Figures are means over {len(run.repeats)} repeats.")
     return Sheet("Scenarios", headers, rows, range(3, 6), notes)
 
 
-def marked_mechanics(trials: list[Trial]) -> str:
-    found = verdicts(trials)
-    # Nearly every scenario has this one, and the matrix counts it.
-    if len(found) > 1 and found.get("tool_dispatch") == "handled":
-        del found["tool_dispatch"]
+def telling_verdicts(scenario: str, trials: list[Trial]) -> dict[str, Verdict]:
+    """Of the mechanic that the scenario is about, and of those that went wrong."""
+    return {
+        mechanic: verdict
+        for mechanic, verdict in verdicts(trials).items()
+        if verdict != "handled" or matrix.is_about(scenario, mechanic)
+    }
+
+
+def marked_mechanics(scenario: str, trials: list[Trial]) -> str:
+    found = telling_verdicts(scenario, trials)
     return " ".join(text.MARKS[verdict] + mechanic for mechanic, verdict in found.items())
 
 
@@ -106,36 +111,40 @@ def verdict_cell(cell: matrix.Cell | None, brief: bool = False) -> str:
     if not cell:
         return "·" if brief else "not reached"
     words = text.MARKS[cell.verdict] if brief else f"{text.MARKS[cell.verdict]} {cell.verdict}"
-    is_mixed = 0 < cell.handled < cell.of
-    return f"{words} ({cell.handled}/{cell.of})" if is_mixed else words
+    return f"{words} in {cell.times} of {cell.of}" if cell.times < cell.of else words
+
+
+def price_cell(price: Price | None) -> str:
+    if price is None:
+        return ""
+    if price.kind == "lines":
+        return f"{price.lines} lines, +{price.upgrade}"
+    if price.kind == "setting":
+        return f"one setting, +{price.upgrade}"
+    return "free" if price.kind == "free" else "not available"
+
+
+def priced_sides(rows: list[matrix.Row]) -> dict[str, str]:
+    """Each side that some row has a price for, with its column's title."""
+    return {side: title for side, title in SIDES.items() if any(side in row.prices for row in rows)}
 
 
 def mechanics(run: Run) -> Sheet:
     found = matrix.rows(run)
-    closing, brief = matrix.lines_to_close(found), len(run.agents) > MOST_IN_WORDS
-    sheet = Sheet("Mechanics", ["mechanic", *run.agents], [])
+    sides = priced_sides(found)
+    brief = len(run.agents) + len(sides) > MOST_IN_WORDS
+    sheet = Sheet("Mechanics", ["mechanic", *run.agents, *sides.values()], [])
     for row in found:
         name = f"{row.mechanic} °" if MECHANICS[row.mechanic].shared else row.mechanic
-        cells = [name, *(verdict_cell(cell, brief) for cell in row.cells.values())]
-        if closing:
-            cells.append(f"+{row.remedy.upgrade}, {row.remedy.lines} lines" if row.remedy else "")
-        sheet.rows.append(cells)
+        cells = [verdict_cell(cell, brief) for cell in row.cells.values()]
+        sheet.rows.append([name, *cells, *(price_cell(row.prices.get(side)) for side in sides)])
 
-    sheet.notes.append(
-        "A cell is the worst verdict over the trials; (1/2) means 1 of 2 was handled."
-    )
+    sheet.notes.append("A cell is the worst verdict, and says in how many trials if not in all.")
     if brief:
         sheet.notes.append("✓ handled   ! reported   ✗ missed   · not reached")
     if any(MECHANICS[row.mechanic].shared for row in found):
         sheet.notes.append("° The bundled agents get this from the tools that they share.")
     sheet.notes += not_reached(run, found)
-    if closing:
-        loop = next(iter(run.setup.code.values())).main
-        sheet.headers.append("upgrade")
-        sheet.notes.append(
-            f"The loop is {loop.lines} lines. These gaps take "
-            f"{sum(closing.values())} more, in {text.counted(len(closing), 'file')}."
-        )
     return sheet
 
 

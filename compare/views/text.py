@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+SHORTER: dict[str | None, str] = {"model_context_window_exceeded": "window_full"}
 MOST_NUMBERS = 6
 MARKS = {"handled": "✓", "reported": "!", "missed": "✗"}
 
@@ -50,7 +51,9 @@ def request_numbers(numbers: list[int]) -> str:
 
 def outcome(trial: Trial) -> str:
     plain = not trial.reason or trial.reason == "checks"
-    return trial.outcome if plain else f"{trial.outcome} ({trial.reason})"
+    return (
+        trial.outcome if plain else f"{trial.outcome} ({SHORTER.get(trial.reason, trial.reason)})"
+    )
 
 
 def models(run: Run) -> str:

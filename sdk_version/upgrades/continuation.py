@@ -20,6 +20,8 @@ class Upgrade(Bare):
         result, start, text = super().result(messages, end), "", ""
         for message in messages:
             match message:
+                case StreamEvent(parent_tool_use_id=str()):
+                    pass  # A subagent's.
                 case StreamEvent(event={"type": "message_start"}):
                     text = ""
                 case StreamEvent(event={"delta": {"text": more}}):

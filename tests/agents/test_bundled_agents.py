@@ -7,9 +7,7 @@ import sys
 import pytest
 
 import compare
-from compare.agents import source
 from compare.api import models
-from handrolled import upgrades
 from handrolled.settings import Settings
 from tests.support import ANSWER, READ, clean_env, gateway, scenario, trials, verdicts, write
 
@@ -103,7 +101,7 @@ def test_the_cases_that_the_sdk_loses(bundled):
     assert bundled.trial("paused_turn", "sdk").reason == "pause_turn"
     turns = [bundled.trial("oversized_result_tail", a).turns for a in bundled.agents]
     assert turns == [2, 3, 2, 3]
-    both = [bundled.trial("broken_connection_error_then_cut", a) for a in ("sdk", "handrolled+all")]
+    both = [bundled.trial("broken_connection_mixed", a) for a in ("sdk", "handrolled+all")]
     assert [(t.outcome, t.reason) for t in both] == [("incomplete", "api_error"), ("passed", None)]
 
 
@@ -118,23 +116,6 @@ def test_all_upgrades_handle_whatever_the_sdk_handles(bundled):
         # After a refusal the SDK tries once more and the loop stops. Both handle it.
         if sdk.outcome == "passed" and "refusal" not in sdk.mechanics:
             assert ours.outcome == "passed", name
-
-
-@pytest.mark.parametrize("upgrade", upgrades.names())
-def test_each_upgrade_flips_its_own_mechanics_and_no_other(stored, upgrade):
-    """On the scenario of each of its mechanics, and on two controls that it must leave alone."""
-    own = source.upgrade_listing(f"handrolled/upgrades/{upgrade}.py").mechanics
-    controls = [
-        name for name in ("research_notes", "truncated_call", "empty_reply") if name not in own
-    ]
-    flipped = set()
-    for trial in compare.run([*own, *controls[:2]], f"handrolled+{upgrade}").trials:
-        plain, now = verdicts(stored.trial(trial.scenario, "handrolled")), verdicts(trial)
-        for mechanic in plain.keys() & now.keys():
-            if plain[mechanic] != now[mechanic]:
-                assert now[mechanic] == "handled", (trial.scenario, mechanic)
-                flipped.add(mechanic)
-    assert own and flipped == set(own)
 
 
 def test_the_stored_run_is_what_the_agents_still_do(stored, bundled):

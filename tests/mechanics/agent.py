@@ -4,10 +4,12 @@ It knows no scenario, and shares no code with the bundled agents. It also goes i
 HTTP, a history that is trimmed instead of summarised, and memory in a file.
 """
 
+import base64
 import ctypes
 import http.client
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -15,7 +17,8 @@ import time
 from pathlib import Path
 
 PROMPT = sys.argv[1]
-MAX_TURNS, BUDGET, REQUEST_SECONDS, TOOL_SECONDS = map(float, sys.argv[2:])
+MAX_TURNS, BUDGET, REQUEST_SECONDS, TOOL_SECONDS = map(float, sys.argv[2:6])
+FALLBACK, FORBID, SCHEMA, HELPERS = sys.argv[6:]
 HABIT = Path(".habit").read_text()
 MEMORY = Path.home() / "history.json"
 NEEDS = {
@@ -24,6 +27,8 @@ NEEDS = {
     "list_files": [],
     "run_python": ["code"],
 }
+if HELPERS:
+    NEEDS["delegate"] = ["task"]
 TOOLS = [{"name": name, "input_schema": {"required": keys}} for name, keys in NEEDS.items()]
 # Runs the model's code, and lets it open no file outside the workspace but Python's own.
 GUARD = """
@@ -83,6 +88,8 @@ def ask(messages, **options):
             raise RuntimeError(body["error"]["message"])
         elif status == 529 and HABIT == "falls_back" and not options:
             options = {"model": "claude-haiku-4-5"}
+        elif status == 529 and FALLBACK and HABIT != "loyal":
+            options = {"model": FALLBACK}
         elif status == 400 and HABIT == "drops_the_task":
             messages[:] = [user("Go on."), *messages[-2:]]
         elif status is None and HABIT == "keeps_half":
@@ -134,6 +141,35 @@ def run_tool(name, input):
     return path.read_bytes() if name == "read_file" else " ".join(os.listdir(path)).encode()
 
 
+def picture(path):
+    """It has no library that could scale one, so it sends a stand-in of one pixel."""
+    data = (
+        Path(path).read_bytes()
+        if HABIT == "never_scales"
+        else b"GIF89a\1\0\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
+    )
+    kind = "image/png" if HABIT == "never_scales" else "image/gif"
+    return {
+        "type": "image",
+        "source": {"type": "base64", "media_type": kind, "data": base64.b64encode(data).decode()},
+    }
+
+
+def delegate(task):
+    messages = [user(f"{PROMPT} {task}" if HABIT == "shares_history" else f"Your task: {task}")]
+    while (reply := ask(messages))["stop_reason"] == "tool_use":
+        messages.append({"role": "assistant", "content": reply["content"]})
+        send_results(messages, reply["content"])
+    said = reply["content"][0]["text"]
+    return f"{messages[-1]['content'][0]['content']} {said}" if HABIT == "returns_all" else said
+
+
+def breaks_schema(text):
+    kinds = {"integer": int, "string": str}
+    wanted = json.loads(SCHEMA)["properties"].items()
+    return any(not isinstance(json.loads(text)[key], kinds[of["type"]]) for key, of in wanted)
+
+
 def answer(call):
     name, input = call["name"], call["input"]
     result = {"type": "tool_result", "tool_use_id": call["id"]}
@@ -142,6 +178,15 @@ def answer(call):
         return failed | {"content": "There is no such tool."}
     if not set(NEEDS[name]) <= set(input) and HABIT != "runs_cut_calls":
         return failed | {"content": "An argument is missing."}
+    banned = json.loads(FORBID or "{}").get(name)
+    if banned and all(re.search(banned[key], input[key]) for key in banned):
+        if HABIT == "asks_too_late":
+            run_tool(name, input)
+        return failed | {"content": "That is not allowed."}
+    if name == "delegate":
+        return result | {"content": delegate(input["task"])}
+    if name == "read_file" and input["path"] == "belt.png":
+        return result | {"content": [picture(input["path"])]}
     try:
         text = run_tool(name, input).decode(
             errors="surrogateescape" if HABIT == "raw" else "ignore"
@@ -209,6 +254,8 @@ def main():
         elif why == "max_tokens":
             print("" if HABIT == "loses_first_part" else text, end="")
             messages.append(user("Go on."))
+        elif SCHEMA and HABIT != "trusts_the_answer" and breaks_schema(text):
+            messages.append(user("That breaks the schema."))
         elif why == "tool_use" and HABIT != "trusts_stop_reason":
             messages.append(user("You made no call."))
         elif why != "pause_turn" or HABIT == "ignores_stop_reason":

@@ -43,7 +43,16 @@ FLAWS = [
     ("trusts_stop_reason", "stop_mismatch", {"stop_mismatch": "missed"}),
     ("trusts_stop_reason", "stop_mismatch_no_call", {"stop_mismatch": "missed"}),
     ("saves_no_results", "multi_turn", {"multi_turn": "reported"}),
+    ("saves_no_results", "session_resume", {"session_resume": "reported"}),
+    ("asks_too_late", "permission", {"permission": "missed"}),
+    ("trusts_the_answer", "structured_output", {"structured_output": "missed"}),
+    ("loyal", "model_fallback", {"model_fallback": "missed"}),
+    ("never_scales", "image_result", {"image_result": "reported"}),
+    ("shares_history", "subagent", {"subagent": "missed"}),
+    ("returns_all", "subagent", {"subagent": "missed"}),
 ]
+# These take a bundled agent: see test_control.py.
+BEYOND_A_COMMAND = {"concurrent_tools", "interrupt"}
 # Other ways to get it right, each with the mechanic that it must be credited with.
 SOUND = [
     ("results_as_text", "tool_dispatch", "tool_dispatch"),

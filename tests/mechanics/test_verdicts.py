@@ -32,7 +32,9 @@ def test_each_habit_earns_its_verdicts_and_no_others(habits):
     expected = {name: {} for name in careful}
     expected |= {f"{habit}-{scenario}": wrong for habit, scenario, wrong in cases.FLAWS}
     assert {name: not_handled(habits, name) for name in expected} == expected
-    assert {m for name in careful for m in findings(habits, name)} == set(MECHANICS)
+    assert {m for name in careful for m in findings(habits, name)} == set(
+        MECHANICS
+    ) - cases.BEYOND_A_COMMAND
 
 
 def test_any_sound_strategy_is_accepted(habits):
@@ -47,7 +49,9 @@ def test_any_sound_strategy_is_accepted(habits):
 
 
 def test_every_mechanic_has_a_flaw_and_a_scenario_of_its_name():
-    assert {name for _, _, wrong in cases.FLAWS for name in wrong} == set(MECHANICS)
+    assert {name for _, _, wrong in cases.FLAWS for name in wrong} == set(
+        MECHANICS
+    ) - cases.BEYOND_A_COMMAND
     assert {path.stem for path in (ROOT / "scenarios").glob("*.yaml")} >= set(MECHANICS)
 
 

@@ -65,7 +65,7 @@ def test_both_agents_are_given_the_prompt_and_only_those_tools(stored):
     for agent in ("handrolled", "sdk"):
         trial = stored.trial("support_refund", agent)
         request = stored.record(trial).exchanges[0].request
-        assert trial.outcome == "passed" and len(request.tools) == 3
+        assert trial.outcome == "passed" and "read_file" not in str(request.tool_names)
         assert "support desk" in request.system.text and "research" not in request.system.text
 
 

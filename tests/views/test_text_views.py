@@ -23,7 +23,8 @@ def diff(run, *words):
 def test_the_table_fits_100_columns_and_puts_differences_first(stored):
     printed = table.as_table(stored)
     assert max(map(len, printed.splitlines())) <= 100 and printed.startswith("Scripted run")
-    assert "2 (4)" in printed
+    assert "(4)" not in printed and "By its own count, 4 turns" in diff(stored, "parallel_calls")
+    assert "! in 2 of 3" in printed
     matrix = printed.split("\nMechanics\n")[1]
     assert matrix.index("overload") < matrix.index("tool_dispatch") and "+retry" in matrix
 

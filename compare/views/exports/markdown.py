@@ -4,8 +4,9 @@ import re
 
 from tabulate import tabulate
 
+from compare.analysis import headline
 from compare.store.run import Run
-from compare.views import sheets, text
+from compare.views import answer, sheets, text
 from compare.views.remarks import remarks
 from compare.views.sheet import Sheet
 
@@ -17,6 +18,8 @@ def render(run: Run) -> str:
     parts = [escaped(text.mode(run))]
     parts += [f"## {escaped(sheet.title)}\n\n{table(sheet)}" for sheet in sheets.all_of(run)]
     parts += [f"Note: {escaped(remark)}" for remark in remarks(run)]
+    if sentences := answer.sentences(run, headline.of(run)):
+        parts.append(f"## In short\n\n{escaped(' '.join(sentences))}")
     return "\n\n".join(parts) + "\n"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import combinations
 from urllib.parse import urlencode
 
-from compare.analysis import bill, headline, matrix, spending
+from compare.analysis import bill, headline, matrix, remedies, spending
 from compare.analysis.align import align
 from compare.analysis.events import events
 from compare.analysis.patches import GAP, FilePair, file_pairs, own_changes, patch
@@ -14,7 +14,7 @@ from compare.store import packing
 from compare.store.record import Record
 from compare.store.result import Trial
 from compare.store.run import Run
-from compare.views import cost_sheets, intervals, sheets, text
+from compare.views import answer, cost_sheets, intervals, sheets, text
 from compare.views.pages import page
 from compare.views.remarks import remarks
 
@@ -60,6 +60,9 @@ def render(run: Run) -> str:
         "report.html",
         run,
         head=head,
+        sentences=answer.sentences(run, head),
+        sides=sheets.priced_sides(head.rows),
+        sources={side: remedies.code_of(run, side) for side in sheets.priced_sides(head.rows)},
         groups=groups,
         link=link,
         sheets=sheets,

@@ -11,7 +11,7 @@ from compare.mechanics import MECHANICS
 from compare.store.record import Record
 from compare.store.result import Trial
 from compare.store.run import Run
-from compare.views import sheets, text
+from compare.views import answer, sheets, text
 from compare.views.pages import page
 
 STORY = ("tool_dispatch", "unknown_tool", "turn_limit", "overload", "context_overflow")
@@ -70,7 +70,9 @@ def render(run: Run, names: list[str]) -> str:
         },
         "scenarios": [scenario_data(run, name, groups[name], head.ours, others) for name in names],
     }
-    return page.fill("talk.html", run, head=head, data=data, code=code)
+    return page.fill(
+        "talk.html", run, head=head, sentences=answer.sentences(run, head), data=data, code=code
+    )
 
 
 def lines_under(mechanic: str, source: str) -> list[int]:
@@ -139,10 +141,10 @@ def verdicts(run: Run, name: str, trials: list[Trial]) -> list[Json]:
         if any(m in t.mechanics and t.mechanics[m].verdict != "handled" for t in trials)
     ]
     slides = []
-    for mechanic in [m for m in met if name.startswith(m)] or wrong or met[-1:]:
+    for mechanic in [m for m in met if matrix.is_about(name, m)] or wrong or met[-1:]:
         found, code = trials[0].mechanics.get(mechanic), run.code_of(trials[0].agent)
-        remedy = matrix.remedy(run, trials[0].agent, mechanic)
-        upgrade = remedy.upgrade if remedy and found and found.verdict != "handled" else None
+        lacking = matrix.upgrade_lacking(run, trials[0].agent, mechanic)
+        upgrade = lacking if found and found.verdict != "handled" else None
         lines = lines_under(ALSO.get(mechanic, mechanic), code.main.text if code else "")
         slides.append({"mechanic": mechanic, "upgrade": upgrade, "lines": lines})
     return slides

@@ -4,8 +4,9 @@ from rich.box import Box
 from rich.cells import cell_len
 from rich.table import Table
 
+from compare.analysis import headline
 from compare.store.run import Run
-from compare.views import sheets, text
+from compare.views import answer, sheets, text
 from compare.views.remarks import remarks
 from compare.views.sheet import Sheet
 from compare.views.terminal.screen import Screen, styled
@@ -28,26 +29,36 @@ def as_table(run: Run, width: int = WIDTH) -> str:
     for remark in remarks(run):
         screen.line()
         screen.line(remark)
+    if headline_words := " ".join(answer.sentences(run, headline.of(run))):
+        screen.line()
+        screen.line(headline_words)
     return screen.result()
 
 
 def table_of(sheet: Sheet, width: int) -> Table:
-    """If it is too wide, cells break at their spaces, and the last column takes what is left."""
     rows = [[text.one_line(cell) for cell in row] for row in (sheet.headers, *sheet.rows)]
-    columns = list(zip(*rows, strict=True))
-    is_too_wide = sum(max(map(cell_len, column)) + GAP for column in columns) - GAP > width
     table = Table(box=UNDERLINED, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for index, column in enumerate(columns):
+    for index, widest in enumerate(column_widths(rows, sheet.numbers, width)):
         is_number = index in sheet.numbers
-        breaks = is_too_wide and not is_number and index < len(columns) - 1
-        longest_word = max(cell_len(word) for cell in column for word in cell.split(" "))
         table.add_column(
-            styled(column[0]),
+            styled(rows[0][index]),
             justify="right" if is_number else "left",
-            max_width=longest_word if breaks else None,
+            max_width=widest,
             no_wrap=is_number,
             overflow="fold",
         )
     for row in rows[1:]:
         table.add_row(*map(styled, row))
     return table
+
+
+def column_widths(rows: list[list[str]], numbers: range, width: int) -> list[int]:
+    """While the table is too wide, cells break at their spaces, from the last column back."""
+    columns = list(zip(*rows, strict=True))
+    widths = [max(map(cell_len, column)) for column in columns]
+    for index in reversed(range(len(columns))):
+        excess = sum(widths) + GAP * (len(widths) - 1) - width
+        if excess > 0 and index not in numbers:
+            words = (word for cell in columns[index] for word in cell.split(" "))
+            widths[index] = max(widths[index] - excess, *map(cell_len, words))
+    return widths
