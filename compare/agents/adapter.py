@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from compare.api.raw import Json
-from compare.store.record import Answer, Crash
+from compare.store.record import Answer, Crash, Stretch
 from compare.store.setup import AgentSpec, Code
 from handrolled.result import Result
 
@@ -59,7 +59,7 @@ class Job:
 
 
 class Reporter(Protocol):
-    def __call__(self, answer: Answer) -> None: ...
+    def __call__(self, item: Answer | Stretch) -> None: ...
 
 
 class Adapter(Protocol):

@@ -78,7 +78,8 @@ def load(path: Path, family: str) -> AgentSpec:
     reads = [os.path.expanduser(fill(item, {"here": here})) for item in agent.reads]
     # A file that the command names is meant to be read.
     named = fill([*agent.command[1:], *filter(None, agent.env.values())], {"here": here})
-    reads += [word for word in named if os.path.isabs(word) and os.path.isfile(word)]
+    for file in (word for word in named if os.path.isabs(word) and os.path.isfile(word)):
+        reads += dict.fromkeys([file, os.path.realpath(file)])
     options = {
         "here": here,
         "command": [os.path.expanduser(agent.command[0]), *agent.command[1:]],

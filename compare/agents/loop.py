@@ -10,6 +10,7 @@ from typing import Any
 from compare.agents import bundled, source
 from compare.agents.adapter import Job, Reporter, answer_of
 from compare.agents.meter import METER
+from compare.agents.tracer import Tracer
 from compare.store.setup import AgentSpec, Code
 from handrolled.result import Result
 from handrolled.settings import Settings
@@ -33,13 +34,15 @@ class LoopAdapter:
         base, *chosen = name.split("+")
         if base != "handrolled":
             return None
+        files = bundled.own_files(name, chosen)
         return AgentSpec(
             name,
             self.family,
-            {"files": bundled.own_files(name, chosen)},
+            {"files": files},
             side="loop",
             package="agent-compare",
             upgrades=bundled.chosen_upgrades(name, chosen, "handrolled"),
+            own_upgrades=[source.upgrade_listing(path) for path in files],
         )
 
     def code(self) -> Code:
@@ -79,15 +82,33 @@ class LoopAdapter:
         agent = Agent(
             job.workspace, settings_for(job), bundled.upgrades_for(job), client, tools_for(job)
         )
+        tracer = tracer_for(job, report)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         press_ctrl_c = partial(signal.pthread_kill, threading.get_ident(), signal.SIGINT)
         for number in prompts:
+            prompt = job.begin_prompt(number)
             try:
                 with interrupting(job, number, press_ctrl_c):
-                    result = agent.ask(job.begin_prompt(number))
+                    tracer.start()
+                    result = agent.ask(prompt)
             except KeyboardInterrupt:
                 result = Result(reason="interrupted")
+            tracer.stop()
             report(answer_of(result, len(result.steps)))
+
+
+def tracer_for(job: Job, report: Reporter) -> Tracer:
+    from anthropic.resources import Messages
+
+    from handrolled.tools import Workspace
+
+    own = ["handrolled/loop.py", *(f"handrolled/upgrades/{name}.py" for name in job.upgrades)]
+    paths = {str(source.ROOT / path): path for path in own}
+    paths |= {path: Path(path).name for path in job.options["files"]}
+    tracer = Tracer(paths, report)
+    Messages.create = tracer.unseen(Messages.create, after="reply")  # type: ignore[method-assign]
+    Workspace.execute = tracer.unseen(Workspace.execute)  # type: ignore[method-assign]
+    return tracer
 
 
 @cache

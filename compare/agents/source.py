@@ -4,6 +4,7 @@ import ast
 import hashlib
 import os
 import re
+import tokenize
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -19,8 +20,10 @@ LARGEST_READ = 1_000_000  # A larger file, such as an interpreter, counts by its
 
 
 def listing(path: str) -> Listing:
-    text = (ROOT / path).read_text(encoding="utf-8")
-    return Listing(path, text, logic_lines(text))
+    """`path` is from the project's root. A file of the user's is listed under its name alone."""
+    with tokenize.open(ROOT / path) as file:
+        text = file.read()
+    return Listing(Path(path).name if os.path.isabs(path) else path, text, logic_lines(text))
 
 
 def upgrade_listing(path: str) -> Listing:

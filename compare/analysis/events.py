@@ -40,6 +40,7 @@ class Event:
     request: int | None = None
     note: str = ""  # Shown, but never a difference: a wait, a size.
     bad: bool = False
+    call: str = ""  # For a result: the id of its call.
 
     @property
     def is_a_request(self) -> bool:
@@ -53,7 +54,8 @@ class Event:
 
 
 def events(trial: Trial, record: Record) -> list[Event]:
-    found = list(events_of_requests(Transcript(record)))
+    transcript = Transcript(record)
+    found = [*events_of_requests(transcript), *unsent_results(transcript)]
     title = f"{trial.outcome} ({trial.reason})" if trial.reason else trial.outcome
     found.append(Event("end", title, trial.answer, bad=trial.outcome != "passed"))
     return [replace(event, text=neutral(event.text, record).strip()) for event in found]
@@ -90,6 +92,18 @@ def events_of_requests(transcript: Transcript) -> Iterator[Event]:
         previous = exchange
 
 
+def unsent_results(transcript: Transcript) -> Iterator[Event]:
+    """The last turn's calls may have run, as at the turn limit, with no request after them."""
+    for turn in transcript.turns[-1:]:
+        ran = [run.name for run in transcript.record.tool_runs if run.start >= turn.start]
+        for call in transcript.calls_of(turn):
+            if not call.result and call.name in ran:
+                ran.remove(call.name)
+                yield Event(
+                    "result", f"{call.name} ran, but its result was not sent", call=call.block.id
+                )
+
+
 def prompt_event(exchange: Exchange, record: Record) -> Event:
     title, request = "prompt", exchange.request
     if exchange.prompt > 1:
@@ -104,7 +118,7 @@ def result_event(call: ToolCall, exchange: Exchange) -> Event:
     note = f"{size // 1000:,} kB" if size >= NOTICEABLE_BYTES else ""
     images = [image.content for image in call.result.images] if call.result else []
     text = "\n".join([*images, WRAPPER.sub("", call.result_text)])
-    return Event("result", title, text, exchange.n, note, call.is_error)
+    return Event("result", title, text, exchange.n, note, call.is_error, call.block.id)
 
 
 def harness_event(previous: Exchange, exchange: Exchange, transcript: Transcript) -> Event | None:

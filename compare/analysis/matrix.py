@@ -24,6 +24,10 @@ class Row:
     prices: dict[str, Price]  # By side, for the sides that the run can tell.
 
     @property
+    def reached_by_all(self) -> bool:
+        return all(self.cells.values())
+
+    @property
     def differs(self) -> bool:
         return len({cell.verdict for cell in self.cells.values() if cell}) > 1
 

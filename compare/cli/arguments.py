@@ -32,6 +32,7 @@ def run_options(command: ArgumentParser) -> None:
     add("--model", default=Settings.model, metavar="ID", help="default: %(default)s")
     add("--repeat", type=int, default=1, metavar="N", help="run each trial N times")
     add("--resume", action="store_true", help="run what --out, or the latest run, still lacks")
+    add("--watch", action="store_true", help="run again whenever an agent or scenario is saved")
 
     add = command.add_argument_group("live runs").add_argument
     add("--live", action="store_true", help="use the real API, which costs money")
@@ -80,7 +81,9 @@ def report_options(command: ArgumentParser) -> None:
 
 def talk_options(command: ArgumentParser) -> None:
     stored_run(command)
-    scenario_list(command, "default: five that tell the story")
+    scenario_list(command, "default: six that tell the story")
+    about = "a YAML file with your own title, order, notes and slides"
+    command.add_argument("--slides", type=Path, metavar="FILE", help=about)
     output_file(command, "talk.html")
 
 

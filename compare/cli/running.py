@@ -6,6 +6,7 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from compare import runner
+from compare.agents.processes.pool import Pool
 from compare.cli import output
 from compare.cli.progress import progress_display
 from compare.errors import InputError
@@ -20,10 +21,20 @@ def run_command(args: Namespace) -> int:
     """The slow imports wait, so that they overlap with those of the agents' workers."""
     if not args.tolerance >= 0:
         raise InputError("--tolerance must be 0 or more.")
+    if args.watch:
+        from compare.cli.watching import watch
+
+        watch(args, run_once)
+    return run_once(args)
+
+
+def run_once(args: Namespace, warm: Pool | None = None) -> int:
     baseline = open_baseline(args) if args.baseline else None
     options = {name: getattr(args, name) for name in PASSED_ON}
     with progress_display() as progress:
-        run = runner.run(args.scenarios, args.agents, progress=progress, latest=True, **options)
+        run = runner.run(
+            args.scenarios, args.agents, progress=progress, latest=True, warm=warm, **options
+        )
     print_results(run, args.format)
     print_next_step(run)
 

@@ -69,10 +69,12 @@ def report_command(args: Namespace) -> None:
 
 
 def talk_command(args: Namespace) -> None:
-    from compare.views.pages import talk
+    from compare.views.pages import slides_file, talk
 
     run = open_run(args.run)
-    output.save(args.out, talk.render(run, [scenario_in(run, name) for name in args.scenarios]))
+    own = slides_file.load(args.slides, list(run.scenarios)) if args.slides else None
+    names = [scenario_in(run, name) for name in args.scenarios]
+    output.save(args.out, talk.render(run, names, own))
     output.note(f"Wrote {args.out}, from {run.folder}. Open it, and use the arrow keys.")
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,18 +34,20 @@ def run(
     resume: bool = False,
     progress: Progress | None = None,
     latest: bool = False,
+    warm: pool.Pool | None = None,
 ) -> "Run":
     """Run each scenario through each agent, and return the stored run.
 
     The arguments are those of `agent-compare run`. `progress` is called with (None, done, total)
     at the start, and then with each trial as it ends. A run with its own `out` becomes the latest
-    run only with `latest`.
+    run only with `latest`. `warm` is for workers that outlast the run.
     """
     specs = registry.resolve(agents)
     options = Options(jobs, model, live, repeat, max_cost, token_cap)
     folder = None if out is None else Path(out)
     try:
-        with pool.warming(agent.family for agent in specs) as workers:
+        families = [agent.family for agent in specs]
+        with nullcontext(warm) if warm else pool.warming(families) as workers:
             # The workers have started on their slow imports, so now we do ours.
             from compare.runner import plan, schedule
             from compare.store import writing

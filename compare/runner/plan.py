@@ -4,7 +4,7 @@ import json
 import os
 import platform
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 
@@ -47,7 +47,7 @@ def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
         stored[name] = scenario.stored() | {"files": fingerprint}
         keep_key_out(upstream, workspace + json.dumps(stored[name]), str(scenario.path))
     for agent in agents:
-        described = json.dumps([vars(agent), variables_of(agent)])
+        described = json.dumps([asdict(agent), variables_of(agent)])
         keep_key_out(upstream, described, f"The agent {agent.name}")
         if (agent.is_foreign or agent.needs_sandbox) and not sandbox.back_end():
             raise InputError(f"The agent {agent.name} must be confined. {sandbox.advice()}")

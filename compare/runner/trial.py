@@ -203,7 +203,7 @@ class TrialRunner:
         record.exit = "timeout" if ran_out and report.exit == "stopped" else report.exit
         record.crash = report.crash
         record.seconds = round(report.seconds, 3)
-        record.leftovers = report.leftovers
+        record.leftovers, record.stretches = report.leftovers, report.stretches
         record.tool_runs, record.interrupts = report.tool_runs, report.interrupts
         record.resources = resources_of(record, report)
         record.imports = None if agent.is_foreign else report.imports

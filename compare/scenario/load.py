@@ -27,7 +27,8 @@ class Scenario:
 
     def stored(self) -> Json:
         """All of it but the files, as plain data that is itself a valid scenario."""
-        stored = self.task.model_dump(exclude={"files", "workspace"}, exclude_defaults=True)
+        left_out = {"files", "workspace"}
+        stored = self.task.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
         if self.task.live_limits:  # Here a default that was written out overrides `limits`.
             stored["live_limits"] = self.task.live_limits.model_dump(exclude_unset=True)
         return stored

@@ -33,6 +33,16 @@ class ToolRun(NamedTuple):
 
 
 @dataclass
+class Stretch:
+    """Lines of the loop that ran one after another, for one purpose."""
+
+    kind: str  # prompt, ask, reply (or its failure), tool, results or end.
+    start: float
+    call: str = ""  # For a tool: the call's id.
+    lines: dict[str, list[int]] = field(default_factory=dict)  # By file.
+
+
+@dataclass
 class Answer:
     """What the agent returned for one prompt, and what it said of itself."""
 
@@ -102,6 +112,7 @@ class Record:
     before_prompt: dict[str, str] = field(default_factory=dict)  # What the user does, by number.
     tool_runs: list[ToolRun] = field(default_factory=list)  # Only of the bundled agents.
     interrupts: dict[str, float] = field(default_factory=dict)  # When, by the prompt's number.
+    stretches: list[Stretch] = field(default_factory=list)
     resources: Resources = field(default_factory=Resources)
     imports: Imports | None = None
 

@@ -1,6 +1,6 @@
 """How a run was set up: the content of run.json."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 from compare.api.raw import Json
@@ -52,6 +52,7 @@ class AgentSpec:
     restarts: bool = False  # It is started afresh for each prompt.
     is_foreign: bool = False  # Someone else's program, which is confined and rehearsed.
     needs_sandbox: bool = False  # A bundled agent that could reach out of its trial.
+    own_upgrades: list[Listing] = field(default_factory=list)  # Those from the user's files.
     settings_taken: list[str] = field(default_factory=list)  # By a command: see `settings`.
 
 
@@ -79,7 +80,7 @@ class Setup:
             "model": self.model,
             "upstream": self.upstream,
             "repeat": self.repeat,
-            "agents": [vars(agent) for agent in self.agents],
+            "agents": [asdict(agent) for agent in self.agents],
             "versions": self.versions,
         }
         found |= {f"the program of {name}": digest for name, digest in self.programs.items()}

@@ -33,16 +33,20 @@ class Sent(NamedTuple):
 def compared(sent: list[Sent]) -> list[Section]:
     """Of one request or two: what they hold that their earlier requests did not already show."""
     now = [sections(*one, skip=repeated_messages(one)) for one in sent]
-    first = [sections(one.record.exchanges[0], one.record, skip=None) for one in sent]
+    starts = [first_turn(one) for one in sent]
+    first = [sections(*one, skip=None) for one in starts]
     sizes = [section_sizes(one.exchange.request) for one in sent]
-    is_later = all(one.exchange.n > 1 for one in sent)
+    is_later = all(
+        one.exchange.n > start.exchange.n for one, start in zip(sent, starts, strict=True)
+    )
     found = []
     for name in now[0]:
         texts, section = [parts[name] for parts in now], Section(name, [])
         if name in sizes[0]:
             section.title += f": about {' and '.join(f'{size[name]:,}' for size in sizes)} tokens"
         if name != "messages" and is_later and texts == [parts[name] for parts in first]:
-            section.remark = "As in request #1."
+            numbers = dict.fromkeys(f"#{start.exchange.n}" for start in starts)
+            section.remark = f"As in request {' and '.join(numbers)}."
         elif len(texts) == 2 and texts[0] != texts[1]:
             section.lines = patch(texts[0], texts[1])
         elif len(texts) == 2 and not (name == "messages" and is_later):
@@ -54,6 +58,11 @@ def compared(sent: list[Sent]) -> list[Section]:
             section.remark = f"Messages that were sent before are left out: {counts}."
         found.append(section)
     return found
+
+
+def first_turn(sent: Sent) -> Sent:
+    turns = (exchange for exchange in sent.record.exchanges if exchange.kind == "turn")
+    return Sent(next(turns, sent.exchange), sent.record)
 
 
 def repeated_messages(sent: Sent) -> int:
@@ -73,19 +82,22 @@ def sections(exchange: Exchange, record: Record, skip: int | None) -> dict[str, 
     tools = []
     for tool in sorted(objects(body.get("tools")), key=lambda t: bare_name(str(t.get("name")))):
         tools += [f"{tool.get('name')}:", *field_lines(tool, without=("name",))]
-    messages = []
-    pairs = list(zip(request.messages, objects(body.get("messages")), strict=True))
-    for message, raw in [] if skip is None else pairs[skip:]:
-        messages += [f"{message.role}:", *field_lines(raw, without=("role", "content"))]
-        messages += [f"  {line}" for block in message.blocks for line in block_lines(block)]
     found = {
         "system prompt": [line for block in request.system.blocks for line in block_lines(block)],
         "tools": tools,
-        "messages": messages,
+        "messages": [] if skip is None else message_lines(Sent(exchange, record), skip),
         "parameters": field_lines(body, without=("system", "tools", "messages")),
         "headers": field_lines({"path": exchange.path, **exchange.headers}),
     }
     return {name: neutral("\n".join(lines), record).splitlines() for name, lines in found.items()}
+
+
+def message_lines(sent: Sent, skip: int) -> list[str]:
+    raws, lines = objects(sent.exchange.body.get("messages")), []
+    for message, raw in zip(sent.exchange.request.messages[skip:], raws[skip:], strict=True):
+        lines += [f"{message.role}:", *field_lines(raw, without=("role", "content"))]
+        lines += [f"  {line}" for block in message.blocks for line in block_lines(block)]
+    return lines
 
 
 def section_sizes(request: Request) -> dict[str, int]:

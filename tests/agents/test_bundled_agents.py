@@ -90,6 +90,13 @@ def test_the_agents_settings_agree_with_the_table_of_models():
         assert (settings.effort is None) == ("effort" in facts.refuses), name
 
 
+def test_retry_gives_up_in_the_end():
+    (trial,) = trials(
+        "handrolled+retry", script=[{"faults": [{"drop": "eof", "times": "forever"}]}]
+    )
+    assert (trial.reason, trial.requests) == ("api_error", 4)
+
+
 def test_continuation_sends_no_blank_block():
     (trial,) = trials(
         "handrolled+continuation", script=[{"say": " ", "stop": "max_tokens"}, {"say": "4200"}]
@@ -100,7 +107,7 @@ def test_continuation_sends_no_blank_block():
 def test_the_cases_that_the_sdk_loses(bundled):
     assert bundled.trial("paused_turn", "sdk").reason == "pause_turn"
     turns = [bundled.trial("oversized_result_tail", a).turns for a in bundled.agents]
-    assert turns == [2, 3, 2, 3]
+    assert turns == [2, 3, 2, 3, 3]
     both = [bundled.trial("broken_connection_mixed", a) for a in ("sdk", "handrolled+all")]
     assert [(t.outcome, t.reason) for t in both] == [("incomplete", "api_error"), ("passed", None)]
 

@@ -3,7 +3,6 @@
 import os
 import socket
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -121,7 +120,7 @@ def test_a_failing_agent_is_explained_and_costs_no_other_trial(
 def test_an_agent_that_cannot_start_stops_the_run_and_says_why(code, says):
     ran = cli("run", "--agents", f"{script_agent(code)},handrolled", "--out", "out", status=2)
     assert all(words in ran.stderr for words in says), ran.stderr
-    assert not list(Path("out").glob("trials/*/mine.*"))
+    assert {t.outcome for t in compare.open_run("out").trials if t.agent == "mine"} <= {"skipped"}
 
 
 def test_a_missing_program_is_named():

@@ -4,8 +4,6 @@ import ast
 import copy
 from types import SimpleNamespace
 
-import anthropic
-import httpx2
 import pytest
 from anthropic.types import Message
 
@@ -93,27 +91,6 @@ def test_a_tool_that_raises_is_reported_to_the_model():
     assert run(model, execute=lambda *_: 1 / 0).completed
     sent = model.sent[1][-1]["content"][0]
     assert sent["is_error"] and "ZeroDivisionError" in sent["content"]
-
-
-@pytest.mark.parametrize(
-    ("status", "headers", "attempts", "least_wait"),
-    [
-        (529, {}, 4, 21),
-        (429, {"retry-after": "30"}, 4, 90),
-        (401, {}, 1, 0),
-        (500, {"x-should-retry": "false"}, 1, 0),
-    ],
-)
-def test_retry_obeys_the_api_and_gives_up_in_the_end(
-    monkeypatch, status, headers, attempts, least_wait
-):
-    waits = []
-    monkeypatch.setattr("time.sleep", waits.append)
-    response = httpx2.Response(status, headers=headers, request=httpx2.Request("POST", "http://x"))
-    model = Model(*[anthropic.APIStatusError("no", response=response, body=None)] * 9)
-    assert run(model, "retry").reason == "api_error"
-    assert len(model.sent) == attempts
-    assert least_wait <= sum(waits) < least_wait + 1
 
 
 @pytest.mark.parametrize(

@@ -60,4 +60,4 @@ def test_the_table_ends_on_a_headline_that_follows_the_run(stored):
     assert " ".join(table.as_table(stored).split()).endswith(sentences[-1])
     part = compare.open_run(stored.folder)
     part.scenarios = {"overload": stored.scenarios["overload"]}
-    assert "The loop reaches 2 with 1 setting." in answer.sentences(part, headline.of(part))
+    assert "The loop reaches 3 with 2 settings." in answer.sentences(part, headline.of(part))

@@ -8,14 +8,15 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import compare
+from compare.mechanics import MECHANICS
 from compare.views.pages import talk
 from compare.views.terminal import table
-from tests.support import ROOT, cli
+from tests.support import ROOT, cli, scenario, write
 
 pytestmark = pytest.mark.slow
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-SIZES = [(1280, 720), (1920, 1080)]
+SIZES = [(1280, 720), (1024, 768)]
 
 
 @pytest.fixture(scope="module")
@@ -92,72 +93,126 @@ def test_every_scenario_draws(show, stored):
         expect(page.locator(".event.end")).to_have_count(2)
 
 
+def press(page, key):
+    at = page.evaluate("document.body.dataset.slide")
+    page.keyboard.press(key)
+    page.wait_for_function("at => document.body.dataset.slide !== at", arg=at)
+
+
 def walk(page):
     """Yields at each slide of a scenario, using only the right arrow."""
     while True:
-        at = page.evaluate("document.body.dataset.slide")
-        page.keyboard.press("ArrowRight")
-        expect(page.locator("body")).not_to_have_attribute("data-slide", at)
+        press(page, "ArrowRight")
         if page.locator("#closing").is_visible():
             return
-        yield page.inner_text("#name"), page.inner_text("#caption")
+        if page.locator(".lane:visible").count():
+            yield page.inner_text("#name"), page.inner_text("#caption")
 
 
-CUT_OFF = """() => [...document.querySelectorAll('.lit, .now, .upgrade [data-line], .judged .lane p')].filter(e => {
-  const [box, frame] = [e, e.closest('.window')].map(n => n.getBoundingClientRect());
-  return box.height && (box.top < frame.top - 1 || box.bottom > frame.bottom + 1);
-}).map(e => e.textContent)"""
+CLIPPED = """() => [...document.querySelectorAll('.window, .fits, body')]
+  .filter(e => e.scrollHeight > e.clientHeight + 1 || e.scrollWidth > e.clientWidth + 1)
+  .map(e => e.textContent.slice(0, 80)).concat([...document.querySelectorAll('.lit[hidden]')].map(e => e.textContent))"""
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_the_talk_steps_through_the_story_with_nothing_cut_off(show, stored, size):
-    page, seen, lit = show("talk", stored, size=size), [], set()
-    source = (ROOT / "handrolled/loop.py").read_text().splitlines()
+def test_the_talk_steps_through_the_story_with_nothing_clipped(show, stored, size):
+    page, seen = show("talk", stored, size=size), []
+    assert page.evaluate(CLIPPED) == []
     for name, caption in walk(page):
         seen.append(name)
-        assert page.evaluate(CUT_OFF) == []
-        for number, text in page.locator(".lit").evaluate_all(
-            "ls => ls.map(l => [l.dataset.line, l.textContent])"
-        ):
-            assert text == source[int(number) - 1]
-            lit.add(text.strip())
-        if "verdict on overload" in caption:
-            expect(page.locator(".listing:visible")).to_contain_text("def send")
+        assert page.evaluate(CLIPPED) == [], caption
+        assert caption.endswith(".") and caption[0].isupper()
+        if "overload. By hand" in caption:
+            expect(page.locator(".listing")).to_contain_text("max_retries=10")
             totals = [
                 f"{stored.trial('overload', a).tokens.total:,}" for a in ("handrolled", "sdk")
             ]
             expect(page.locator(".counter b")).to_have_text(totals)
-    assert tuple(dict.fromkeys(seen)) == talk.STORY
-    assert {"reply = self.ask_model()", 'return self.stop("max_turns")'} <= lit
+    assert tuple(dict.fromkeys(seen)) == talk.STORY and page.evaluate(CLIPPED) == []
+    expect(page.locator("#closing")).to_contain_text("Of 34 mechanics")
+
+
+def test_every_upgrade_fits_its_slide_whole_and_so_does_a_long_opening(show, stored):
+    page, shown = show("talk", stored, *MECHANICS), set()
+    assert page.evaluate(CLIPPED) == []
+    parts = page.evaluate("JSON.parse(document.getElementById('data').textContent).parts")
+    for scene, part in enumerate(parts):
+        for number, step in enumerate(part.get("steps", [[]])[0], 1):
+            if "verdict" in step and not shown.issuperset(step["code"]):
+                shown.update(step["code"])
+                page.evaluate(f"location.hash = 'scene={scene}&step={number}'")
+                expect(page.locator("#caption")).to_have_text(step["caption"])
+                assert (
+                    page.evaluate(CLIPPED) == [] and not page.locator("[data-line][hidden]").count()
+                )
+    files = [file for code in stored.setup.code.values() for file in code.upgrades.values()]
+    assert shown == {file.path for file in files if file.mechanics}
+
+
+def test_the_talk_keeps_its_place_and_back_undoes_a_move(show, stored):
+    page = show("talk", stored)
+    for key in ("ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight"):
+        press(page, key)
+    place = page.inner_text("#position")
+    press(page, "ArrowDown")
+    press(page, "ArrowUp")
+    expect(page.locator("#position")).to_have_text(place)
+    page.go_back()
+    expect(page.locator("#name")).to_have_text("unknown_tool")
+
+
+def test_a_speakers_own_title_slides_and_notes(show, stored):
+    page = show("talk", stored, "--slides", ROOT / "docs/examples/slides.yaml")
+    expect(page.locator("h1")).to_have_text("Do we need the SDK?")
+    with page.expect_popup() as opened:
+        page.keyboard.press("n")
+    press(page, "ArrowDown")
+    expect(page.locator(".listing").last).to_contain_text("ClaudeAgentOptions(")
+    press(page, "ArrowDown")
+    expect(page.locator("#own")).to_contain_text("It fell over twice")
+    press(page, "ArrowDown")
+    expect(opened.value.locator("body")).to_contain_text("This is what happened to us")
+    wrong = write("wrong.yaml", "slides: [{scenario: overlod}]")
     assert (
-        page.evaluate("parseFloat(getComputedStyle(document.querySelector('.code')).fontSize)")
-        >= size[1] / 45
+        "Did you mean 'overload'"
+        in cli("talk", "--run", stored.folder, "--slides", wrong, status=2).stderr
     )
 
 
-def test_every_upgrade_fits_its_slide(show, stored):
-    names = [
-        "cost_limit",
-        "truncated_answer",
-        "truncated_call",
-        "empty_reply",
-        "oversized_result",
-        "prompt_caching",
-        "multi_turn",
-    ]
-    page, upgrades = show("talk", stored, *names), 0
-    for _, caption in walk(page):
-        upgrades += "closes the gap" in caption
-        assert page.evaluate(CUT_OFF) == []
-    assert upgrades == len(names)
+def test_the_reports_history_and_focus_behave(show, stored):
+    page = show("report", stored)
+    page.locator("#scenarios a", has_text="parallel_calls").first.click()
+    for _ in range(2):
+        page.locator(".event a").last.click()
+        expect(page.locator("dialog")).to_contain_text("New messages")
+        page.keyboard.press("Escape")
+        page.wait_for_function("() => !location.hash.includes('raw')")
+    page.click("#request-diff summary")
+    expect(page.locator("#request-diff .added").first).to_be_visible()
+    expect(page.locator("#bill")).to_contain_text("overhead on each request")
+    page.focus("#right")
+    for agent in stored.agents[2:4]:
+        page.keyboard.press("ArrowDown")
+        expect(page.locator(".row.head")).to_contain_text(agent)
+    page.go_back()
+    expect(page.locator("#overview")).to_be_visible()
 
 
-def test_every_moment_has_lines_in_the_loop():
-    source = (ROOT / "handrolled/loop.py").read_text()
-    assert all(
-        len(talk.lines_under(word, source)) > 1
-        for words, _ in talk.MOMENTS.values()
-        for word in words
+def test_the_report_on_a_phone_with_awkward_text(show):
+    files = {"notes.md": {"text": "שלום 漢字 cost 4200 ", "times": 100_000}}
+    about, limits = "See https://example.com/" + "x" * 200, {"context_window": 10**7}
+    run = compare.run(scenario(about=about, files=files, limits=limits), "handrolled")
+    page = show("report", run, size=(390, 800))
+    too_wide = "() => document.documentElement.scrollWidth > innerWidth"
+    assert not page.evaluate(too_wide)
+    assert page.locator("#scenarios tbody th").bounding_box()["width"] < 250
+    page.locator("#scenarios a").first.click()
+    page.locator(".event a").last.click()
+    page.click("text=Raw JSON")
+    page.locator("dialog details .more").first.click()
+    assert len(page.inner_text("dialog")) < 100_000 and not page.evaluate(too_wide)
+    assert (
+        page.evaluate("getComputedStyle(document.querySelector('pre')).unicodeBidi") == "plaintext"
     )
 
 

@@ -1,7 +1,7 @@
 """The process that an agent runs in: a fork of a warm worker, or a fresh Python.
 
-It writes lines of JSON to a pipe: {"ready": …}, then {"answer": …} for each prompt, {"crash": …}
-if it fails, and last its meter's {"reading": …}.
+It writes lines of JSON to a pipe: {"ready": …}, then {"answer": …} for each prompt, {"stretch": …}
+as the loop's lines run, {"crash": …} if it fails, and last its meter's {"reading": …}.
 """
 
 import json
@@ -17,7 +17,7 @@ from typing import NoReturn
 from compare.agents.adapter import CrashError, Job
 from compare.agents.meter import METER
 from compare.agents.registry import ADAPTERS
-from compare.store.record import Answer, Crash
+from compare.store.record import Answer, Crash, Stretch
 
 
 def exec_fresh(family: str, job: Job, pipe: int) -> NoReturn:
@@ -43,10 +43,12 @@ def run_agent(family: str, job: Job, pipe: int) -> NoReturn:
     with open(pipe, "w", buffering=1, closefd=False) as events:
 
         def tell(**event: object) -> None:
-            print(json.dumps(event), file=events)
+            events.write(json.dumps(event) + "\n")  # In one piece, since threads share it.
 
-        def report(answer: Answer) -> None:
-            tell(answer=vars(answer))
+        def report(item: Answer | Stretch) -> None:
+            if isinstance(item, Stretch):
+                return tell(stretch=vars(item))
+            tell(answer=vars(item))
             os.ftruncate(sys.stdout.fileno(), 0)  # What it prints next is for the next prompt.
 
         try:

@@ -24,7 +24,7 @@ class Sampler:
     def __init__(self, pid: int, is_foreign: bool) -> None:
         self.pid = pid
         self.is_foreign = is_foreign
-        self.began = time.monotonic()
+        self.began = self.last = time.monotonic()
         self.own_peak_mb = 0.0  # Of the process that we forked.
         self.children_peak_mb = 0.0
         self.cpu: dict[int, float] = {}
@@ -33,8 +33,9 @@ class Sampler:
         return min(max((time.monotonic() - self.began) / 4, SHORTEST), LONGEST)
 
     def sample(self) -> None:
-        if sys.platform != "linux":
+        if sys.platform != "linux" or time.monotonic() - self.last < SHORTEST:
             return
+        self.last = time.monotonic()
         total = 0.0
         with suppress(OSError, psutil.Error):
             self.own_peak_mb = max(self.own_peak_mb, private_mb(self.pid))

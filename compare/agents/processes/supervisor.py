@@ -19,7 +19,7 @@ from compare.agents.adapter import Job
 from compare.agents.meter import Reading, children_cpu
 from compare.agents.processes import agent_process
 from compare.agents.processes.sampler import Sampler
-from compare.store.record import Answer, Crash, Exit, ToolRun
+from compare.store.record import Answer, Crash, Exit, Stretch, ToolRun
 from compare.store.result import Imports
 from handrolled.sandbox import processes
 
@@ -43,6 +43,7 @@ class Report:
     peak_memory_mb: float | None = None
     our_seconds: float = 0  # The workbench's share of its start-up.
     imports: Imports | None = None
+    stretches: list[Stretch] = field(default_factory=list)
     tool_runs: list[ToolRun] = field(default_factory=list)
     interrupts: dict[str, float] = field(default_factory=dict)
 
@@ -92,6 +93,9 @@ def watch(pid: int, pipe: int, runner: socket.socket, sampler: Sampler) -> Repor
                 report.answers.append(Answer(**fields))
             case {"crash": fields}:
                 report.crash = Crash(*fields)
+            case {"stretch": fields}:
+                fields["start"] = round(fields["start"] - report.began, 5)
+                report.stretches.append(Stretch(**fields))
             case {"reading": fields}:
                 reading = Reading(**fields)
                 add_timings(report, reading)

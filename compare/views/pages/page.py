@@ -1,5 +1,6 @@
 """Fill a page's template, with its styles and scripts inside it."""
 
+import ast
 import base64
 import gzip
 import json
@@ -55,13 +56,14 @@ def listing(source: str, from_top: bool = True) -> list[CodeLine]:
         CodeLine(n, len(line) - len(line.lstrip()), Markup(html))
         for n, (line, html) in enumerate(zip(plain, coloured.splitlines(), strict=False), 1)
     ]
-    imports = [n for n, line in enumerate(plain, 1) if line.startswith(("import ", "from "))]
-    rest = lines[0 if from_top or not imports else imports[-1] :]
+    imports = [n for n in ast.parse(source).body if isinstance(n, ast.Import | ast.ImportFrom)]
+    rest = lines[0 if from_top or not imports else imports[-1].end_lineno :]
     return list(dropwhile(lambda line: not plain[line.number - 1], rest))
 
 
 def event_data(event: Event) -> Json:
-    return vars(event) | {"text": text.visible(text.clipped(event.text, EVENT_TEXT))}
+    shown = text.visible(text.clipped(event.text, EVENT_TEXT))
+    return vars(event) | {"text": shown, "is_a_request": event.is_a_request}
 
 
 def packed(data: Json) -> str:

@@ -14,9 +14,10 @@ from compare.store import packing
 from compare.store.record import Record
 from compare.store.result import Trial
 from compare.store.run import Run
-from compare.views import answer, cost_sheets, intervals, sheets, text
+from compare.views import answer, cost_sheets, intervals, request_text, sheets, text
 from compare.views.pages import page
 from compare.views.remarks import remarks
+from compare.views.request_text import Sent
 
 PATCH_LINES = 400
 LONGEST_LINE = 500
@@ -89,6 +90,7 @@ def scenario_data(run: Run, name: str, group: dict[str, list[Trial]]) -> Json:
             files = patches(file_pairs(records[a], records[b]))
             shown = vars(sheet) | {"numbers": list(sheet.numbers)}
             pairs.append({"agents": [a, b], "rows": rows, "files": files, "bill": shown})
+            pairs[-1]["sections"] = first_requests(records[a], records[b])
         lanes = [
             lane(trials[agent], records[agent])
             | {"events": list(map(page.event_data, events_of[agent]))}
@@ -101,7 +103,8 @@ def scenario_data(run: Run, name: str, group: dict[str, list[Trial]]) -> Json:
 def lane(trial: Trial, record: Record) -> Json:
     stored = packing.pack(record)
     requests = [
-        {key: packed[key] for key in SHOWN} | {"size": spending.context_size(exchange)}
+        {key: packed[key] for key in SHOWN}
+        | {"size": spending.context_size(exchange), "added": added_by(Sent(exchange, record))}
         for packed, exchange in zip(stored["exchanges"], record.exchanges, strict=True)
     ]
     return {
@@ -116,13 +119,28 @@ def lane(trial: Trial, record: Record) -> Json:
     }
 
 
+def added_by(sent: Sent) -> str:
+    lines = request_text.message_lines(sent, request_text.repeated_messages(sent))
+    return text.visible(text.clipped("\n".join(lines), page.EVENT_TEXT))
+
+
+def first_requests(*records: Record) -> list[Json]:
+    """Of the conversation itself, so not a call for a title."""
+    firsts = [next((e for e in record.exchanges if e.kind == "turn"), None) for record in records]
+    sent = [Sent(first, record) for first, record in zip(firsts, records, strict=True) if first]
+    sections = request_text.compared(sent) if len(sent) == len(records) else []
+    return [vars(section) | {"lines": shortened(section.lines)} for section in sections]
+
+
+def shortened(lines: list[str]) -> list[str]:
+    shown = [text.visible(text.clipped(line, LONGEST_LINE)) for line in lines[:PATCH_LINES]]
+    return [*shown, GAP] if len(lines) > PATCH_LINES else shown
+
+
 def patches(pairs: Iterable[FilePair]) -> list[Json]:
     found = []
     for pair in pairs:
         same = pair.left == pair.right
         lines = [f" {line}" for line in pair.left] if same else patch(pair.left, pair.right)
-        shown = [text.visible(text.clipped(line, LONGEST_LINE)) for line in lines[:PATCH_LINES]]
-        if len(lines) > PATCH_LINES:
-            shown.append(GAP)
-        found.append({"path": pair.path, "same": same, "lines": shown})
+        found.append({"path": pair.path, "same": same, "lines": shortened(lines)})
     return found

@@ -12,7 +12,7 @@ function unpack(name) {
 
 function picker(label, key, choices, chosen) {
   const select = el("select", { id: key }, choices.map((choice) => el("option", { value: choice, selected: choice === chosen }, choice)));
-  select.addEventListener("change", () => (location.hash = address({ [key]: select.value, mechanic: null, of: null })));
+  select.addEventListener("change", () => location.replace(address({ [key]: select.value, mechanic: null, of: null })));
   return el("label", {}, `${label} `, select);
 }
 
@@ -63,7 +63,7 @@ function scenarioView(view, scenario, repeat, names) {
       data.agents.length > 2 && [picker("Left", "left", data.agents, names[0]), picker("Right", "right", data.agents, names[1])],
       data.repeats > 1 && picker("Repeat", "repeat", repeats, view.repeat)),
     el("h1", {}, view.scenario),
-    el("p", { class: "quiet" }, scenario.about),
+    el("p", { class: "quiet", dir: "auto" }, scenario.about),
   ];
   if (!lanes.length) return [top, el("p", {}, "This run has no such trial.")];
 
@@ -79,6 +79,7 @@ function scenarioView(view, scenario, repeat, names) {
       el("div", { class: "card" }, el("h3", {}, "Context size per request"), contextChart(lanes)),
       el("div", { class: "card" }, el("h3", {}, "Where the tokens went"),
         stackedBars(lanes.map((lane) => [lane.agent, Object.entries(lane.parts)])))),
+    pair.sections?.length && requestDiff(pair),
     el("h2", {}, "Step by step"),
     el("div", { class: `card trace${single}` },
       el("div", { class: "row head" }, lanes.map((lane, i) => [i && el("b"), el("div", {}, lane.agent)])),
@@ -112,8 +113,10 @@ async function draw() {
     $("overview").hidden = Boolean(scenario);
     $("detail").hidden = !scenario;
     const names = [view.left ?? data.pair[0], view.right ?? data.pair[1]];
+    const focused = document.activeElement.closest("select")?.id;
     $("detail").replaceChildren();
     if (scenario) fillIn($("detail"), {}, scenarioView(view, scenario, repeat, names));
+    $(focused)?.focus();
     scrollTo(0, scenario ? 0 : overviewScroll);
     document.querySelector(".evidence")?.scrollIntoView({ block: "center" });
     drawn = key;
@@ -121,7 +124,7 @@ async function draw() {
 
   const lane = repeat && repeat.lanes.find((lane) => lane.agent === view.from);
   const upgrade = [...document.querySelectorAll("template")].find((t) => t.dataset.upgrade === view.upgrade);
-  if (lane && lane.requests[view.raw - 1]) showDialog(`${lane.agent}, request ${view.raw}`, rawRequest(lane, view.raw));
+  if (lane && lane.requests[view.raw - 1]) showDialog(`${lane.agent}, request ${view.raw}`, requestView(lane, Number(view.raw)));
   else if (upgrade) showDialog(upgrade.dataset.title, upgrade.content.cloneNode(true));
   else $("dialog").close();
 }
@@ -133,12 +136,16 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   const { theme, only } = state();
   location.hash = address({ theme, only }, Object.fromEntries(new URLSearchParams(link.hash.slice(1))));
+  // Closing a dialog takes back the entry in the history that opening it made.
+  history.replaceState({ cameByLink: true }, "");
 });
 $("theme").addEventListener("click", toggleTheme);
 $("only").addEventListener("change", () => location.replace(address({ only: $("only").checked ? "different" : null })));
 $("close").addEventListener("click", () => $("dialog").close());
 $("dialog").addEventListener("close", () => {
-  if (state().raw || state().upgrade) location.replace(address({ raw: null, from: null, upgrade: null }));
+  if (!state().raw && !state().upgrade) return;
+  if (history.state?.cameByLink) history.back();
+  else location.replace(address({ raw: null, from: null, upgrade: null }));
 });
 
 const OVERHEAD = { system: "system prompt", tools: "tool definitions", injected: "injected text", api: "added by the API" };

@@ -1,13 +1,15 @@
 const FOLD_TEXT = 400;
+const PIECE = 20000;
 const ROUTINE = ["prompt", "reply", "result"];
 
-// A long text shows its start, and the rest on request.
+// A long text shows its start, and then a piece at a time: laying out megabytes would hang the tab.
 function folded(text, limit = FOLD_TEXT, lines = 6) {
   const end = text.length > limit ? text.slice(0, limit).search(/\s\S{0,40}$/) : text.length;
   const start = text.slice(0, end > 0 ? end : limit).split("\n").slice(0, lines).join("\n");
   if (start.length === text.length) return text && el("pre", {}, text);
-  const more = el("details", {}, el("summary", {}, "Show more"));
-  more.addEventListener("toggle", () => more.append(el("pre", {}, text.slice(start.length))), { once: true });
+  const rest = text.slice(start.length);
+  const more = el("button", { class: "more" }, `Show more (${number(rest.length)} characters)`);
+  more.addEventListener("click", () => more.replaceWith(el("div", {}, folded(rest, PIECE, PIECE))));
   return [el("pre", {}, start), more];
 }
 
@@ -57,20 +59,43 @@ function pairOf(repeat, lanes) {
   return pair.agents[0] === left ? pair : { ...pair, rows: pair.rows.map(([i, j, same]) => [j, i, same]) };
 }
 
-function fileCards({ files, agents }) {
+function signedLines(lines) {
   const classes = { "+": "added", "-": "removed" };
+  return lines.map((line) => el("pre", { class: classes[line[0]] }, line === "@" ? "⋯" : line));
+}
+
+function fileCards({ files, agents }) {
   return files.map(({ path, same, lines }) =>
     el("details", { class: "card", open: !same },
       el("summary", {}, el("code", {}, path), same ? ": both left the same" : `: − ${agents[0]}, + ${agents[1]}`),
-      lines.map((line) => el("pre", { class: classes[line[0]] }, line === "@" ? "⋯" : line))));
+      signedLines(lines)));
 }
 
-function rawRequest(lane, n) {
+function requestDiff({ agents, sections }) {
+  return el("details", { class: "card", id: "request-diff" },
+    el("summary", {}, `What each sent in its first request: − ${agents[0]}, + ${agents[1]}`),
+    sections.map(({ title, remark, lines }) => [el("h3", {}, title), remark && el("p", { class: "quiet" }, remark), signedLines(lines)]));
+}
+
+// First what is new in it and what came back, and then, on request, the JSON.
+function requestView(lane, n) {
   const request = lane.requests[n - 1];
+  const reply = lane.events.find((event) => event.request === n && event.is_a_request);
+  const raw = el("details", {}, el("summary", {}, "Raw JSON"));
+  raw.addEventListener("toggle", () => fillIn(raw, {}, rawRequest(lane, request)), { once: true });
+  return [
+    el("h3", {}, "New messages"),
+    folded(request.added, 1500, 14) || el("p", { class: "quiet" }, "None: it repeats an earlier request."),
+    el("h3", {}, `Reply: ${eventTitle(reply)}`),
+    folded(reply.text, 1500, 14),
+    raw,
+  ];
+}
+
+function rawRequest(lane, request) {
   const unpack = (index) => (Array.isArray(index) ? index.map(unpack) : lane.shared[index]);
   const body = Object.fromEntries(Object.entries(request.body).map(([key, index]) => [key, unpack(index)]));
-  const section = (title, value) =>
-    value && [el("h3", {}, title), folded(JSON.stringify(value, null, 2), 20000, 2000)];
+  const section = (title, value) => value && [el("h3", {}, title), folded(JSON.stringify(value, null, 2), PIECE, PIECE)];
   return [
     section(`POST ${request.path}`, body),
     section("Headers", request.headers),

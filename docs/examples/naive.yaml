@@ -1,0 +1,2 @@
+command: [python3, "${here}/naive.py", "${prompt}", "${max_turns}"]
+stopped_codes: [3]
