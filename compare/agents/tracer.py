@@ -11,7 +11,14 @@ from typing import Any
 from compare.store.record import Stretch
 
 # A call of one of these methods starts a stretch of this kind.
-STARTS = {"start": "prompt", "ask_model": "ask", "send": "ask", "answer": "tool", "stop": "end"}
+STARTS = {
+    "start": "prompt",
+    "ask_model": "ask",
+    "send": "ask",
+    "run_tools": "tool",
+    "answer": "tool",
+    "stop": "end",
+}
 
 
 class Tracer(threading.local):
@@ -76,14 +83,10 @@ class Tracer(threading.local):
 
     def hand_over_calling_line(self, frame: FrameType) -> None:
         """It belongs to the stretch that it starts, and not to the one that it ends."""
-        caller = frame.f_back
-        lines = (
-            self.stretch.lines.get(self.paths.get(caller.f_code.co_filename, ""))
-            if caller
-            else None
-        )
-        if caller and lines and lines[-1] == caller.f_lineno:
-            lines.pop()
+        if caller := frame.f_back:
+            lines = self.stretch.lines.get(self.paths.get(caller.f_code.co_filename, ""), [])
+            if caller.f_lineno in lines:
+                lines.remove(caller.f_lineno)
 
     def flush(self) -> None:
         """What follows is told as a further part of the same stretch."""

@@ -34,11 +34,11 @@ def compared(sent: list[Sent]) -> list[Section]:
     """Of one request or two: what they hold that their earlier requests did not already show."""
     now = [sections(*one, skip=repeated_messages(one)) for one in sent]
     starts = [first_turn(one) for one in sent]
-    first = [sections(*one, skip=None) for one in starts]
     sizes = [section_sizes(one.exchange.request) for one in sent]
     is_later = all(
         one.exchange.n > start.exchange.n for one, start in zip(sent, starts, strict=True)
     )
+    first = [sections(*one, skip=None) for one in starts] if is_later else []
     found = []
     for name in now[0]:
         texts, section = [parts[name] for parts in now], Section(name, [])

@@ -57,10 +57,11 @@ def outcome(trial: Trial) -> str:
 
 
 def models(run: Run) -> str:
-    """The models that the agents asked for, with who asked where they differ."""
+    """The models that the agents asked for, with who asked where they differ. No fallbacks."""
     asked_by: dict[str, dict[str, None]] = {}
     for trial in run.trials:
-        for model in trial.models:
+        fallback = run.scenarios[trial.scenario].get("settings", {}).get("fallback_model")
+        for model in (model for model in trial.models if model != fallback):
             asked_by.setdefault(model, {})[trial.agent] = None
     if len(asked_by) < 2:
         return next(iter(asked_by), run.setup.model)

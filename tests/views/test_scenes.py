@@ -16,7 +16,7 @@ from tests.support import ASK, COMMAND, ROOT, clean_env, scenario, script_agent,
 def steps(run, name, ours="handrolled", other="sdk"):
     """Each step's caption, and the text of its lit lines."""
     found = scenes.scene(run, name, sheets.by_scenario(run)[name], ours, [other])["steps"][0]
-    return [(step["caption"], lit(step["code"])) for step in found]
+    return [(step["caption"], "" if step.get("is_idle") else lit(step["code"])) for step in found]
 
 
 def lit(code):

@@ -12,6 +12,7 @@ from compare.store.record import Record
 from compare.store.result import Trial
 from compare.store.run import Run
 from compare.views import sheets, text
+from compare.views.pages import source_lines
 from compare.views.pages.captions import Actor, caption
 from compare.views.pages.lit_lines import Lines, LitLines
 
@@ -42,7 +43,10 @@ def scene(run: Run, name: str, group: sheets.TrialsByAgent, ours: str, others: l
     return {
         "about": run.about(name),
         "lanes": [lane_data(lane) for lane in lanes.values()],
-        "steps": [[*steps(pair, code), *verdict_steps(run, pair)] for pair in pairs],
+        "steps": [
+            [*steps(pair, code, resting_code(run, pair)), *verdict_steps(run, pair)]
+            for pair in pairs
+        ],
     }
 
 
@@ -65,7 +69,13 @@ def lane_data(lane: Lane) -> Json:
     }
 
 
-def steps(pair: list[Lane], code: list[Lines]) -> list[Json]:
+def resting_code(run: Run, pair: list[Lane]) -> Lines:
+    """What to show, unlit, in a step where none of the loop's lines ran."""
+    sources = [code for lane in pair if (code := run.code_of(lane.trial.agent))]
+    return {code.main.path: source_lines.heart_of(code.main) for code in sources[-1:]}
+
+
+def steps(pair: list[Lane], code: list[Lines], resting: Lines) -> list[Json]:
     rows = [Row(index, None, True) for index in range(len(pair[0].events))]
     if len(pair) == 2:
         rows = with_ends_in_time(align(pair[0].events, pair[1].events))
@@ -73,9 +83,10 @@ def steps(pair: list[Lane], code: list[Lines]) -> list[Json]:
     for row in rows:
         at = [row.left, row.right]
         actors = [lane.actor(i) for lane, i in zip(pair, at, strict=False) if i is not None]
-        idle: Lines = {path: [] for path in list(code[0])[:1]}
-        lines = idle if row.left is None else code[row.left]
-        found.append({"at": at, "caption": caption(actors), "code": lines})
+        lines = {} if row.left is None else code[row.left]
+        is_idle = not any(lines.values())
+        shown = resting if is_idle else lines
+        found.append({"at": at, "caption": caption(actors), "code": shown, "is_idle": is_idle})
     return found
 
 
@@ -106,8 +117,9 @@ def code_for_each_event(run: Run, lane: Lane) -> list[Lines]:
         )
     found = []
     for lines in LitLines(lane.record).of(lane.events):
-        acting = [upgrade.path for upgrade in upgrades if upgrade.path in lines]
-        found.append({path: lines.get(path, []) for path in (code.main.path, *acting[:1])})
+        acting = [upgrade for upgrade in upgrades if upgrade.path in lines]
+        files = [code.main, *acting[:1]]
+        found.append({f.path: source_lines.first_lines(lines.get(f.path, []), f) for f in files})
     return found
 
 

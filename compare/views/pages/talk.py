@@ -1,14 +1,11 @@
 """The talk: slides that step through a run, with the lines that really ran lit."""
 
-import ast
-
 from compare.analysis import headline, remedies
 from compare.api.raw import Json
 from compare.errors import InputError
 from compare.store.run import Run
-from compare.store.setup import Listing
 from compare.views import answer, sheets
-from compare.views.pages import page, scenes
+from compare.views.pages import page, scenes, source_lines
 from compare.views.pages.slides_file import Slide, Slides
 
 STORY = (
@@ -19,7 +16,6 @@ STORY = (
     "context_overflow",
     "paused_turn",
 )
-HEART = {"loop": "run", "sdk": "connect"}  # The method of each agent that one slide shows.
 
 
 def render(run: Run, names: list[str], own: Slides | None = None) -> str:
@@ -41,8 +37,8 @@ def render(run: Run, names: list[str], own: Slides | None = None) -> str:
     listings += run.specs[head.ours].own_upgrades
     parts: list[Json] = [{"kind": "opening", "notes": own.notes}]
     if sources:
-        shown = {code.main.path: lines_of(HEART[side], code.main) for side, code in sources.items()}
-        parts.append({"kind": "agents", "code": shown, "notes": ""})
+        shown = {code.main.path: source_lines.heart_of(code.main) for code in sources.values()}
+        parts.append({"kind": "agents", "code": shown, "is_idle": True, "notes": ""})
     for slide in slides:
         part = slide.model_dump() | {"kind": "scene" if slide.scenario else "own"}
         if slide.scenario:
@@ -65,10 +61,3 @@ def default_story(ran: list[str], groups: dict[str, sheets.TrialsByAgent]) -> li
     story = [name for name in STORY if name in ran]
     rest = sorted((n for n in ran if n not in story), key=lambda n: not sheets.differs(groups[n]))
     return (story + rest)[: len(STORY)]
-
-
-def lines_of(method: str, listing: Listing) -> list[int]:
-    for node in ast.walk(ast.parse(listing.text)):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name == method:
-            return list(range(node.lineno, (node.end_lineno or node.lineno) + 1))
-    return []

@@ -11,10 +11,10 @@ function shrink(node, smallest) {
 function fitCode(window, wanted) {
   const lines = [...window.querySelectorAll("[data-line]")];
   const distance = (line) => Math.min(...(wanted.length ? wanted : [0]).map((n) => Math.abs(n - line.dataset.line)));
-  // The line that names a method comes just after that method's wanted lines.
+  // The line that names a method stays with that method's wanted lines.
   const names = new Set(lines.filter((line) => !distance(line)).map((line) =>
     lines.slice(0, lines.indexOf(line) + 1).findLast((above) => /^\s*(async )?def /.test(above.textContent))));
-  const rank = (line) => (names.has(line) ? Math.min(distance(line), 0.5) : distance(line));
+  const rank = (line) => (names.has(line) ? 0 : distance(line));
   if (!wanted.length) shrink(window, 0.6);
   const spare = lines.filter(rank).sort((a, b) => rank(b) - rank(a));
   for (const line of spare) {

@@ -80,7 +80,7 @@ function drawScene(slide, other) {
   $("scene").classList.toggle("side-by-side", isCode);
   $("listings").replaceChildren();
   $("lanes").replaceChildren();
-  const listings = Object.entries(slide.code).map(([path, lines]) => drawListing(path, lines, !isCode));
+  const listings = Object.entries(slide.code).map(([path, lines]) => drawListing(path, lines, !slide.is_idle));
   for (const fit of [...listings, ...lanes.map((lane, side) => drawLane(lane, side, slide))]) fit();
 }
 
