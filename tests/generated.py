@@ -1,12 +1,14 @@
 """The parts of the docs that come from a real run, and the stored runs. `make docs` writes them."""
 
 import ast
+import inspect
 import json
 import re
 import shutil
 import tempfile
 import textwrap
 from dataclasses import replace
+from itertools import pairwise
 
 import compare
 from compare.agents.registry import ADAPTERS
@@ -14,6 +16,7 @@ from compare.analysis import costs, headline
 from compare.api import models
 from compare.mechanics import MECHANICS
 from compare.scenario.format import Task
+from compare.scenario.yaml.validation import Strict
 from compare.views import answer, cost_sheets, sheets
 from compare.views.exports import markdown
 from compare.views.sheet import Sheet
@@ -105,10 +108,24 @@ def time_alone(run, folder):
     return compare.open_run(run.folder)
 
 
+def described(schema):
+    """With the docstring under each field as its description."""
+    for model in Strict.__subclasses__():
+        own = schema if model is Task else schema["$defs"].get(model.__name__)
+        body = ast.parse(inspect.getsource(model)).body[0].body if own else []
+        for field, after in pairwise(body):
+            if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr):
+                key = model.model_fields[field.target.id].alias or field.target.id
+                own["properties"][key]["description"] = after.value.value
+    return schema
+
+
 def files(run):
     """Each generated file, and what it should hold."""
     made = blocks(run)
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Task.model_json_schema()
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | described(
+        Task.model_json_schema()
+    )
     yield ROOT / "scenarios/schema.json", json.dumps(schema, indent=1) + "\n"
     for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         yield path, BLOCK.sub(lambda m: f"{m[1]}{made[m[2]]}\n{m[3]}", path.read_text())

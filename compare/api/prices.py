@@ -1,16 +1,19 @@
-"""Prices, from the data that ships in genai-prices."""
+"""Prices, from the data that ships in genai-prices. It is slow to import, and views do without."""
 
 from functools import cache
-
-import genai_prices
-from genai_prices.types import ModelInfo
+from typing import TYPE_CHECKING
 
 from compare.api.raw import Json
 from compare.api.usage import COUNTS, Tokens, billed_parts, tokens_in
 
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo
+
 
 @cache
-def lookup(model: str | None) -> ModelInfo | None:
+def lookup(model: str | None) -> "ModelInfo | None":
+    import genai_prices
+
     try:
         usage = genai_prices.Usage(input_tokens=1)
         return genai_prices.calc_price(usage, model or "", provider_id="anthropic").model
@@ -20,6 +23,8 @@ def lookup(model: str | None) -> ModelInfo | None:
 
 def cost(model: str | None, usage: Json) -> float | None:
     """In USD, or None where the price is unknown."""
+    import genai_prices
+
     if not lookup(model):
         return None
     dollars = 0.0

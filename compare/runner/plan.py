@@ -36,7 +36,8 @@ class Plan:
 def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
     scenarios = gather(given)
     upstream = Upstream.from_environment() if options.live else None
-    if upstream and not options.token_cap and not prices.lookup(options.model):
+    price = prices.lookup(options.model)  # Always, so that the first request does not wait for it.
+    if upstream and not options.token_cap and not price:
         raise InputError(unpriced(options.model))
 
     workspaces, stored = {}, {}

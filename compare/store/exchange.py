@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal
 
+from compare.api import prices
 from compare.api.decode import Decoder
 from compare.api.errors import PASSING, THREAD_UNSUPPORTED
 from compare.api.messages import Message, Request
@@ -64,8 +65,6 @@ class Exchange:
         self.decoder = Decoder()  # A record replaces it with one that all its exchanges share.
 
     def bill(self, usage: Json) -> None:
-        from compare.api import prices  # Slow to import, and views seldom need it.
-
         model, tokens = self.request.model, tokens_in(usage)
         self.usage, self.cost_usd = usage, prices.cost(model, usage)
         self.prompt_usd = prices.cost(model, Tokens(input=tokens.prompt).as_usage())

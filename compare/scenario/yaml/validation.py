@@ -15,9 +15,9 @@ from compare.scenario.yaml.document import Location
 
 
 class Strict(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, serialize_by_alias=True
-    )
+    # Pydantic could read the fields' docstrings too, but that slows every start. Only
+    # scenarios/schema.json needs them, so `make docs` adds them there.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, serialize_by_alias=True)
 
 
 def listed(value: Any) -> Any:
