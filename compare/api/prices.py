@@ -1,5 +1,6 @@
 """Prices, from the data that ships in genai-prices. It is slow to import, and views do without."""
 
+import math
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -36,16 +37,26 @@ def cost(model: str | None, usage: Json) -> float | None:
     return dollars
 
 
-def cache_effect(model: str | None, usage: Json) -> float:
-    """The cost, less what the same tokens would have cost with no cache."""
-    dollars = 0.0
+def uncached_prompt(model: str | None, tokens: int) -> float:
+    """A price can depend on the prompt's size, but only in steps of whole thousands."""
+    return tokens * input_rate(model, math.ceil(tokens / 1000) * 1000) if tokens else 0
+
+
+@cache
+def input_rate(model: str | None, tokens: int) -> float:
+    return (cost(model, Tokens(input=tokens).as_usage()) or 0) / tokens
+
+
+def cache_effect(model: str | None, usage: Json, paid: float | None) -> float:
+    """What was paid, less what the same tokens would have cost with no cache."""
+    billed = tokens_in(usage)
+    if paid is None or billed.prompt == billed.input:
+        return 0
     for part in billed_parts(usage):
         tokens = tokens_in(part)
-        if tokens.prompt > tokens.input:
-            plain = Tokens(input=tokens.prompt, output=tokens.output).as_usage()
-            uncached = part | plain | {"cache_creation": None}
-            dollars += (cost(model, part) or 0) - (cost(model, uncached) or 0)
-    return dollars
+        plain = Tokens(input=tokens.prompt, output=tokens.output).as_usage()
+        paid -= cost(model, part | plain | {"cache_creation": None}) or 0
+    return paid
 
 
 def cold_surcharge(model: str | None, borrowed: int) -> float:

@@ -67,8 +67,8 @@ class Exchange:
     def bill(self, usage: Json) -> None:
         model, tokens = self.request.model, tokens_in(usage)
         self.usage, self.cost_usd = usage, prices.cost(model, usage)
-        self.prompt_usd = prices.cost(model, Tokens(input=tokens.prompt).as_usage())
-        self.cache_usd = prices.cache_effect(model, usage)
+        self.prompt_usd = prices.uncached_prompt(model, tokens.prompt)
+        self.cache_usd = prices.cache_effect(model, usage, self.cost_usd)
 
     @property
     def request(self) -> Request:

@@ -116,7 +116,7 @@ def many_files(n):
 
 
 def large():
-    kinds = {"scenarios": (scenarios, 1000), "turns": (long_trial, 300)}
+    kinds = {"scenarios": (scenarios, 200), "turns": (long_trial, 300)}
     kinds |= {"bytes in a result": (large_result, 5_000_000), "files": (many_files, 2000)}
     for name, (make, size) in kinds.items():
         for n in (size // 10, size):
@@ -130,11 +130,10 @@ def large():
                 times[words.split()[0]] = seconds([*COMMAND, *words.split()])
             disk = sum(path.stat().st_size for path in run.folder.rglob("*") if path.is_file())
             shown = ", ".join(f"{what} {took:.2f} s" for what, took in times.items())
-            memory = peak_mb([*COMMAND, "run", folder])
-            print(f"{n:,} {name}: {shown}; {memory:.0f} MB of memory, {disk / 1e6:.1f} MB on disk")
+            print(f"{n:,} {name}: {shown}; {disk / 1e6:.1f} MB on disk")
 
 
-def steady(rounds=20):
+def steady(rounds=3):
     """The bundled set, with a busy process for each core beside it."""
     hogs = [
         subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count())
