@@ -149,6 +149,8 @@ class Pair:
             change = f"{mechanic} went from {tally(old)} to {tally(new)}"
             if old and new:
                 self.compare_ranks(badness(old), badness(new), change)
+            elif old and mechanic == "tool_dispatch" and most_calls(now) >= most_calls(before):
+                self.not_compared(f"{change}, since other mechanics now judge its calls")
             elif "handled" in old:
                 self.worse(change)
             elif set(new) == {"handled"}:
@@ -205,6 +207,10 @@ def badness(found: list[Verdict]) -> list[int]:
 
 def verdicts(trials: list[Trial], mechanic: str) -> list[Verdict]:
     return [trial.mechanics[mechanic].verdict for trial in trials if mechanic in trial.mechanics]
+
+
+def most_calls(trials: list[Trial]) -> int:
+    return max(trial.tool_calls for trial in trials)
 
 
 def tokens(trials: list[Trial]) -> float | None:

@@ -14,16 +14,16 @@ from compare.store.setup import Code
 SIDES = ("loop", "sdk")
 
 
+class Total(NamedTuple):
+    settings: int = 0
+    lines: int = 0
+
+
 @dataclass(frozen=True)
 class Price:
-    kind: Literal["free", "setting", "lines", "unavailable"]
+    kind: Literal["free", "upgrade", "unavailable"]
     upgrade: str | None = None
-    lines: int = 0  # With those of the upgrades that it builds on.
-
-
-class Total(NamedTuple):
-    settings: int
-    lines: int
+    effort: Total = Total()  # With the upgrades that it builds on.
 
 
 def code_of(run: Run, side: str) -> Code | None:
@@ -37,9 +37,7 @@ def price(run: Run, side: str, mechanic: str) -> Price | None:
     if not code:
         return None
     if name := code.upgrade_for(mechanic):
-        files = [code.upgrades[each] for each in (name, *code.upgrades[name].needs)]
-        kind: Literal["setting", "lines"] = "setting" if files[0].is_one_setting else "lines"
-        return Price(kind, name, sum(file.lines for file in files))
+        return Price("upgrade", name, total(code, [Price("upgrade", name)]))
     met = [t for t in run.trials if run.specs[t.agent].side == side and mechanic in t.mechanics]
     named = [trial for trial in met if trial.scenario == mechanic]
     verdicts = {trial.mechanics[mechanic].verdict for trial in named or met}

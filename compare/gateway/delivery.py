@@ -66,6 +66,9 @@ class Delivery:
 
     async def strike(self) -> None:
         await self.stall()
+        if self.fault and self.fault.drop and self.fault.after:
+            await self.connection.flush()
+            await self.connection.wait_while_open(TIME_TO_READ)
         if self.fault and self.fault.drop and self.connection.is_open:
             await self.cut_stream(self.fault.drop)
         self.fault = None

@@ -26,7 +26,7 @@ def typed_schema(given: Any) -> Any:
     if isinstance(given, list):
         return [typed_schema(item) for item in given]
     if not isinstance(given, dict):
-        return typed(given)
+        return typed(as_boolean(given))
     texts = ["type", *TEXT_KEYWORDS, "required"]
     if given.get("type") == "string":
         texts += ["enum", "const", "default"]
@@ -42,6 +42,12 @@ def as_text(value: Any) -> Any:
     return str(value) if isinstance(value, Plain) else value
 
 
+def as_boolean(value: Any) -> Any:
+    """Python's True and False are as good as JSON's."""
+    is_one = isinstance(value, Plain) and value.lower() in ("true", "false")
+    return value.lower() == "true" if is_one else value
+
+
 def keep_text(value: Any, schema: Json) -> Any:
     """Where the schema wants text, an unquoted 007 or true stays as it was typed."""
     if isinstance(value, dict):
@@ -49,6 +55,8 @@ def keep_text(value: Any, schema: Json) -> Any:
         return {key: keep_text(item, as_object(properties.get(key))) for key, item in value.items()}
     if isinstance(value, list):
         return [keep_text(item, as_object(schema.get("items"))) for item in value]
+    if schema.get("type") == "boolean":
+        return as_boolean(value)
     return as_text(value) if schema.get("type") == "string" else value
 
 

@@ -117,11 +117,15 @@ def verdict_cell(cell: matrix.Cell | None, brief: bool = False) -> str:
 def price_cell(price: Price | None) -> str:
     if price is None:
         return ""
-    if price.kind == "lines":
-        return f"{price.lines} lines, +{price.upgrade}"
-    if price.kind == "setting":
-        return f"one setting, +{price.upgrade}"
+    if price.upgrade:
+        return f"{amount(price)}, +{price.upgrade}"
     return "free" if price.kind == "free" else "not available"
+
+
+def amount(price: Price) -> str:
+    settings, lines = price.effort
+    parts = ["one setting" if settings == 1 else f"{settings} settings"] if settings else []
+    return " and ".join([*parts, f"{lines} lines"] if lines else parts)
 
 
 def priced_sides(rows: list[matrix.Row]) -> dict[str, str]:

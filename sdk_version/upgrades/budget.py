@@ -2,10 +2,10 @@
 
 from claude_agent_sdk import ClaudeAgentOptions
 
-from sdk_version.bare import Bare
+from sdk_version.upgrades import partial
 
 
-class Upgrade(Bare):
+class Upgrade(partial.Upgrade):
     def configure(self, options: ClaudeAgentOptions) -> None:
         super().configure(options)
         options.max_budget_usd = self.settings.cost_usd

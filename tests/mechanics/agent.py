@@ -208,7 +208,9 @@ def send_results(messages, calls):
             result["content"] = ""
         elif HABIT == "hides_errors" and result.pop("is_error", False):
             result["content"] = "Done."
-    if HABIT == "results_as_text":
+    if HABIT == "extends_the_prompt":
+        messages[:] = [user(f"{messages[0]['content']}\n{results[0]['content']}")]
+    elif HABIT == "results_as_text":
         messages[-1:] = [user(results[0]["content"])]
     elif HABIT == "a_message_each":
         messages += [user([result]) for result in results]
@@ -266,6 +268,8 @@ def main():
     if HABIT == "wraps_up":
         messages[-1]["content"].append({"type": "text", "text": "Answer with what you have."})
         said = ask(messages, tool_choice={"type": "none"})["content"][-1]["text"]
+    if HABIT == "hides_the_limit":
+        return print(said)
     stop("The turn limit is reached.", said)
 
 

@@ -19,9 +19,10 @@ FLAWS = [
     ("escapes", "workspace_escape_code", {"workspace_escape": "missed"}),
     ("raw", "odd_bytes", {"odd_bytes": "reported"}),
     ("one_turn_more", "turn_limit", {"turn_limit": "missed"}),
+    ("hides_the_limit", "turn_limit", {"turn_limit": "missed"}),
     ("overspends", "cost_limit", {"cost_limit": "missed"}),
     ("hasty", "rate_limit", {"rate_limit": "missed"}),
-    ("hasty", "overload", {"overload": "missed"}),
+    ("hasty", "long_overload", {"overload": "missed"}),
     ("keeps_half", "broken_connection", {"broken_connection": "missed"}),
     ("waits_on", "short_stall", {"stalled_request": "missed"}),
     ("retries_anything", "fatal_error", {"fatal_error": "missed"}),
@@ -56,6 +57,7 @@ BEYOND_A_COMMAND = {"concurrent_tools", "interrupt"}
 # Other ways to get it right, each with the mechanic that it must be credited with.
 SOUND = [
     ("results_as_text", "tool_dispatch", "tool_dispatch"),
+    ("extends_the_prompt", "tool_dispatch", "tool_dispatch"),
     ("finishing_tool", "tool_dispatch", "tool_dispatch"),
     ("a_message_each", "parallel_calls", "parallel_calls"),
     ("no_error_flag", "unknown_tool", "unknown_tool"),

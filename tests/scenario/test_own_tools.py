@@ -61,6 +61,14 @@ def test_unquoted_arguments_take_the_type_of_the_schema():
     ]
 
 
+def test_pythons_spelling_of_a_boolean_is_understood():
+    tool = "{input_schema: {properties: {now: {type: boolean}}, additionalProperties: False}, run: pass}"
+    text = f"{START}  send: {tool}\nscript: [{{call: {{send: {{now: True}}}}}}]"
+    task = compare.load_scenarios(write("a.yaml", text))[0].task
+    assert task.script[0].call == [{"send": {"now": True}}]
+    assert task.tools["send"].input_schema["additionalProperties"] is False
+
+
 def test_both_agents_are_given_the_prompt_and_only_those_tools(stored):
     for agent in ("handrolled", "sdk"):
         trial = stored.trial("support_refund", agent)

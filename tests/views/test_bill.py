@@ -10,6 +10,7 @@ from compare.analysis import bill, costs
 from compare.analysis.align import align
 from compare.analysis.events import events
 from compare.views import cost_sheets, text
+from tests import records
 from tests.support import ROOT, cli
 
 
@@ -86,10 +87,14 @@ def test_one_agent_gets_one_trace_at_full_width(stored):
 
 
 def test_a_change_of_model_is_a_step(tmp_path):
-    from tests import records
-
     shown = diff(records.unpacked("habits", tmp_path), "falls_back-overload_once")
     assert "model changed to claude-haiku-4-5" in shown
+
+
+def test_a_picture_is_shown_with_its_size(stored):
+    for words in ([], ["--request", 2]):
+        shown = diff(stored, "image_result", *words)
+        assert "[image: 9000x300" in shown and "[image: 2000x67" in shown
 
 
 def test_dollars_are_compared_only_where_all_passed_and_only_a_marked_prefix_is_warm(stored):

@@ -12,7 +12,7 @@ from compare.store.exchange import Exchange, Failure
 from compare.transcript import Transcript
 
 TRANSPORT = (Failure.BROKEN, Failure.RATE_LIMITED, Failure.OVERLOADED, Failure.FATAL)
-NO_WAIT = 0.03  # Seconds. A shorter median wait is no back-off at all.
+NO_WAIT = 0.05  # Seconds. A shorter median wait is no back-off at all.
 MANY = 10  # By this many retries, the waits must have grown.
 
 

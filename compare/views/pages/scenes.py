@@ -149,8 +149,7 @@ def remedies_to_show(run: Run, trials: list[Trial], mechanic: str) -> list[tuple
             side and remedies.price(run, side, mechanic),
         )
         if side and code and price and price.upgrade:
-            amount = "one setting" if price.kind == "setting" else f"{price.lines} lines"
             where = "By hand" if side == "loop" else "On the SDK"
-            sentence = f"{where} it takes {amount}: +{price.upgrade}."
+            sentence = f"{where} it takes {sheets.amount(price)}: +{price.upgrade}."
             found.append((sentence, {code.upgrades[price.upgrade].path: []}))
     return found
