@@ -6,7 +6,7 @@ mechanic's scenario with and without it.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from compare.store.run import Run
 from compare.store.setup import Code
@@ -14,9 +14,13 @@ from compare.store.setup import Code
 SIDES = ("loop", "sdk")
 
 
-class Total(NamedTuple):
+@dataclass(frozen=True)
+class Total:
     settings: int = 0
     lines: int = 0
+
+    def __bool__(self) -> bool:
+        return self.settings + self.lines > 0
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from compare.gateway.response import BrokenConnectionError, Response, error_resp
 from compare.scenario.format import Fault
 from compare.store.exchange import Ending, Exchange
 
+TIME_TO_READ = 1  # Seconds. Without it, whether the agent saw a call before a drop is a race.
+
 
 @dataclass
 class Delivery:

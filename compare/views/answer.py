@@ -33,7 +33,7 @@ def sentences(run: Run, head: Headline) -> list[str]:
 def on_the_sdk(rows: list[Row], code: Code, head: Headline) -> str:
     within_reach = [row for row in rows if row.prices["sdk"].kind != "unavailable"]
     total = remedies.total(code, (row.prices["sdk"] for row in rows))
-    clauses = [f"reaches {len(within_reach)} with {effort(total)}"] if any(total) else []
+    clauses = [f"reaches {len(within_reach)} with {effort(total)}"] if total else []
     if beyond := [row.mechanic for row in rows if row not in within_reach]:
         clauses.append(f"has no way to handle {listed(beyond)}")
     cells = {row.mechanic: row.cells.get(head.theirs or "") for row in within_reach}
@@ -47,10 +47,10 @@ def by_hand(rows: list[Row], free_on_sdk: list[Row], code: Code) -> str:
     within_reach = [row for row in rows if row.prices["loop"].kind != "unavailable"]
     to_match = remedies.total(code, (row.prices["loop"] for row in free_on_sdk))
     for_all = remedies.total(code, (row.prices["loop"] for row in rows))
-    if not any(for_all):
+    if not for_all:
         return ""
     reach = f"reaches {len(within_reach)} with {effort(for_all)}"
-    if to_match == for_all or not any(to_match):
+    if to_match == for_all or not to_match:
         return f"The loop {reach}."
     return f"The loop matches the SDK as it comes with {effort(to_match)}, and {reach}."
 

@@ -123,7 +123,7 @@ def price_cell(price: Price | None) -> str:
 
 
 def amount(price: Price) -> str:
-    settings, lines = price.effort
+    settings, lines = price.effort.settings, price.effort.lines
     parts = ["one setting" if settings == 1 else f"{settings} settings"] if settings else []
     return " and ".join([*parts, f"{lines} lines"] if lines else parts)
 
