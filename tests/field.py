@@ -18,7 +18,11 @@ if __name__ == "__main__":
     agents = sorted((ROOT / "docs/field").glob("*.yaml"))
     run = compare.open_run(sys.argv[1]) if sys.argv[1:] else compare.run(agents=agents)
     run.trials[:] = [rejudge(run, trial).trial for trial in run.trials]
-    block = f"<!-- field -->\n{markdown.table(sheets.mechanics(run))}\n<!-- end of field -->"
+    sheet = sheets.mechanics(run)
+    # The page says in its own words why some mechanics are not reached.
+    sheet.rows = [row for row in sheet.rows if set(row[1:]) != {"·"}]
+    sheet.notes = [note for note in sheet.notes if " did not reach " not in note]
+    block = f"<!-- field -->\n{markdown.table(sheet)}\n<!-- end of field -->"
     pattern = re.compile("<!-- field -->.*<!-- end of field -->", re.DOTALL)
     PAGE.write_text(pattern.sub(lambda _: block, PAGE.read_text()))
     print(f"Stored in {run.folder}.")
