@@ -73,13 +73,6 @@ def why_not_reached(mechanic: str, trials: list[Trial]) -> str:
     return "Nothing that the model or the API did put it to the test."
 
 
-def upgrade_lacking(run: Run, agent: str, mechanic: str) -> str | None:
-    """The upgrade for this mechanic, if there is one that the agent could take and lacks."""
-    code = run.code_of(agent)
-    name = code.upgrade_for(mechanic) if code else None
-    return None if name in run.specs[agent].upgrades else name
-
-
 def is_about(scenario: str, mechanic: str) -> bool:
     """By its name, as overload_once is about overload."""
     return scenario == mechanic or scenario.startswith(f"{mechanic}_")

@@ -18,8 +18,7 @@ def task_of(request: Request, record: Record) -> str | None:
         return None
     said = "\n".join(text_of(message.blocks, "\n") for message in request.messages_from("user"))
     is_fresh = not words.holds(said, record.prompts[parent.prompt - 1])
-    for call in calls:
-        made = tools.from_agent(tools.Call(call.name, call.arguments), record.tool_map)
+    for call, made in zip(calls, record.standard_calls(parent), strict=True):
         candidates = [made.input.get("task")] if made.name == tools.DELEGATE else []
         if is_fresh and made.name not in tools.MAPPABLE:
             candidates = [v for v in call.arguments.values() if len(str(v)) >= SHORTEST_TASK]

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from pathlib import Path
 
-from compare.scenario import files, tools
+from compare.scenario import files
 from compare.scenario.placeholders import fill
 from compare.store.exchange import Exchange
 from compare.store.record import Record
@@ -38,8 +38,8 @@ class TrialFolder:
             return
         earlier = self.record.exchanges[self.seen_at : arriving.n - 1]
         self.seen_at = arriving.n - 1
-        made = [tools.Call(c.name, c.arguments) for e in earlier for c in e.response.calls]
-        if any(tools.from_agent(call, self.record.tool_map).name not in READ_ONLY for call in made):
+        made = [call for exchange in earlier for call in self.record.standard_calls(exchange)]
+        if any(call.name not in READ_ONLY for call in made):
             now = await asyncio.to_thread(files.read, self.path / files.WORKSPACE)
             arriving.changes = files.changes(self.last_seen, now)
             self.last_seen = now

@@ -4,7 +4,6 @@ import asyncio
 import time
 
 from compare.gateway.session import Session
-from compare.scenario import tools
 from compare.store.exchange import Exchange
 from compare.store.record import Halt
 
@@ -51,6 +50,5 @@ def overdue(last: Exchange, session: Session, now: float) -> str | None:
 
 
 def code_calls(exchange: Exchange, session: Session) -> int:
-    made = [tools.Call(call.name, call.arguments) for call in exchange.response.calls]
-    names = [tools.from_agent(call, session.record.tool_map).name for call in made]
+    names = [call.name for call in session.record.standard_calls(exchange)]
     return names.count("run_python") if exchange.is_turn else 0

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from compare.api.decode import Decoder
 from compare.api.raw import Json
+from compare.scenario import tools
 from compare.scenario.files import Entry, Files, with_changes
 from compare.store.exchange import Exchange
 from compare.store.result import Imports, Resources
@@ -127,6 +128,11 @@ class Record:
     def add(self, exchange: Exchange) -> None:
         exchange.decoder = self.decoder
         self.exchanges.append(exchange)
+
+    def standard_calls(self, exchange: Exchange) -> list[tools.Call]:
+        """A reply's calls, in the standard tools' terms where they stand for one."""
+        made = (tools.Call(call.name, call.arguments) for call in exchange.response.calls)
+        return [tools.from_agent(call, self.tool_map) for call in made]
 
     @property
     def models(self) -> list[str]:

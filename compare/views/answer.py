@@ -88,5 +88,5 @@ def effort(total: Total) -> str:
     return listed([*parts, text.counted(total.lines, "more line")] if total.lines else parts)
 
 
-def listed(items: list[str], comma: str = ", ", last: str = " and ") -> str:
-    return comma.join(items[:-1]) + last + items[-1] if len(items) > 1 else "".join(items)
+def listed(items: list[str], last: str = " and ") -> str:
+    return ", ".join(items[:-1]) + last + items[-1] if len(items) > 1 else "".join(items)

@@ -10,7 +10,7 @@ from compare.api.raw import Json, map_text
 from compare.errors import InputError
 from compare.scenario import files, placeholders
 from compare.scenario.own_tools import schema_in
-from compare.scenario.tools import STANDARD, Call, from_agent
+from compare.scenario.tools import STANDARD, Call
 from compare.store.exchange import Exchange, Failure
 from compare.store.result import Trial
 from compare.store.run import Run
@@ -139,8 +139,7 @@ def step_for(turn: Exchange, transcript: Transcript, declared: Json | None) -> J
 
 
 def child_step(reply: Exchange, transcript: Transcript) -> Json:
-    made = [Call(block.name, block.arguments) for block in reply.response.calls]
-    calls = [from_agent(call, transcript.record.tool_map) for call in made]
+    calls = transcript.record.standard_calls(reply)
     parts = {"say": reply.response.text, "call": [{call.name: call.input} for call in calls]}
     return {key: portable(v, transcript.record.folder) for key, v in parts.items() if v}
 
