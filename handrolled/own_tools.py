@@ -39,9 +39,11 @@ class Tool:
 
 def schema_mistakes(schema: dict[str, Any], value: object) -> list[Any]:
     # Slow to import, and the four standard tools do without.
-    from jsonschema import Draft202012Validator
     from referencing import Registry
 
+    from handrolled.schemas import Validator
+
+    # `$schema` would bring back jsonschema's own validator, after a $ref.
+    schema = {key: value for key, value in schema.items() if key != "$schema"}
     # The empty registry keeps a $ref from being fetched.
-    validator = Draft202012Validator(schema, registry=Registry())
-    return list(validator.iter_errors(value))
+    return list(Validator(schema, registry=Registry()).iter_errors(value))

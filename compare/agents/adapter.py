@@ -4,7 +4,7 @@ import socket
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from compare.api.raw import Json
 from compare.store.record import Answer, Crash, Stretch
@@ -58,8 +58,12 @@ class Job:
             return connection.makefile(errors="replace").read().partition("\n\n")[2]
 
 
+class ToolStart(NamedTuple):
+    name: str
+
+
 class Reporter(Protocol):
-    def __call__(self, item: Answer | Stretch) -> None: ...
+    def __call__(self, item: Answer | Stretch | ToolStart) -> None: ...
 
 
 class Adapter(Protocol):

@@ -36,13 +36,16 @@ def upgrades_for(job: Job) -> list[str | type]:
 
 def chosen_upgrades(name: str, chosen: Iterable[str], package: str) -> list[str]:
     """The bundled ones, with `all` spelt out, and with those that they build on."""
-    known, found = names_in(f"{package}.upgrades"), []
-    for upgrade in (item for item in chosen if not item.endswith(".py")):
+    known = names_in(f"{package}.upgrades")
+    bundled = [item for item in chosen if not item.endswith(".py")]
+    for upgrade in bundled:
         if upgrade not in (*known, "all"):
             hint = did_you_mean(upgrade, known) or f" There are: {', '.join(known)}, all."
             raise InputError(f"{name}: no upgrade is named '{upgrade}'.{hint}")
-        if upgrade == "all":
-            return known
+    if "all" in bundled:
+        return known
+    found = []
+    for upgrade in bundled:
         found += [*source.upgrade_listing(f"{package}/upgrades/{upgrade}.py").needs, upgrade]
     return list(dict.fromkeys(found))
 

@@ -33,7 +33,7 @@ class CommandAdapter:
             if os.path.isfile(path := os.path.join(here, word)):
                 yield Path(path)
         for place in map(Path, [here, *agent.options["reads"]]):
-            yield from [place] if place.is_file() else source.sources_in(place)
+            yield from source.sources_in(place)
 
     def warm_up(self) -> None:
         from compare.agents import command_run, launch  # noqa: F401

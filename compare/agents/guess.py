@@ -2,11 +2,10 @@
 
 import re
 
-from compare.api.blocks import bare_name
 from compare.api.messages import Tool
 from compare.api.raw import Json, as_object
 from compare.scenario.samples import sample_input
-from compare.scenario.tools import STANDARD
+from compare.scenario.tools import STANDARD, without_server
 
 PATH = r"path|file|dir|folder"
 # For each standard tool: a pattern for the agent's name for it, and for each argument's.
@@ -48,7 +47,7 @@ def tool_map(offered: list[Tool]) -> Json:
 
 
 def as_own_tool(standard: str, tool: Tool) -> Json | None:
-    name, (name_pattern, argument_patterns) = bare_name(tool.name), LOOKS_LIKE[standard]
+    name, (name_pattern, argument_patterns) = without_server(tool.name), LOOKS_LIKE[standard]
     if not re.search(name_pattern, name, re.IGNORECASE):
         return None
     input, properties = sample_input(tool.schema), list(as_object(tool.schema.get("properties")))
@@ -60,7 +59,7 @@ def as_own_tool(standard: str, tool: Tool) -> Json | None:
             properties.remove(own)
             input[own] = f"${{{argument}}}"
     is_the_same = name == standard and input == {key: f"${{{key}}}" for key in STANDARD[standard]}
-    return {} if is_the_same else {"name": name, "input": input}
+    return {} if is_the_same else {"name": tool.name, "input": input}
 
 
 def as_editor(standard: str, tool: Tool) -> Json | None:
@@ -72,10 +71,10 @@ def as_editor(standard: str, tool: Tool) -> Json | None:
 def as_shell(standard: str, tool: Tool) -> Json | None:
     properties = list(as_object(tool.schema.get("properties"))) or ["command"]
     argument = next((key for key in properties if re.search("command|cmd|script", key)), None)
-    if not SHELL.search(bare_name(tool.name)) or not argument:
+    if not SHELL.search(without_server(tool.name)) or not argument:
         return None
     input = sample_input(tool.schema) | {argument: AS_SHELL_COMMAND[standard]}
-    return {"name": bare_name(tool.name), "input": input}
+    return {"name": tool.name, "input": input}
 
 
 def finish(offered: list[Tool]) -> Json | None:
@@ -83,13 +82,13 @@ def finish(offered: list[Tool]) -> Json | None:
         properties = list(as_object(tool.schema.get("properties")))
         if FINISHES.search(tool.name) and properties:
             input = sample_input(tool.schema, "${answer}") or {properties[0]: "${answer}"}
-            return {"name": bare_name(tool.name), "input": input}
+            return {"name": tool.name, "input": input}
     return None
 
 
 def probe(offered: list[Tool]) -> Json | None:
     """Only a tool whose name says that it changes nothing."""
     for tool in offered:
-        if ONLY_READS.search(bare_name(tool.name)):
-            return {bare_name(tool.name): sample_input(tool.schema)}
+        if ONLY_READS.search(without_server(tool.name)):
+            return {tool.name: sample_input(tool.schema)}
     return None

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from compare.agents import bundled, source
 from compare.agents.adapter import Job, Reporter, answer_of
@@ -15,6 +15,9 @@ from compare.store.setup import AgentSpec, Code
 from handrolled.result import Result
 from handrolled.settings import Settings
 from handrolled.upgrades import loop_with
+
+if TYPE_CHECKING:
+    from handrolled.tools import Tools
 
 SAMPLE_REPLY = {
     "content": [
@@ -66,22 +69,21 @@ class LoopAdapter:
         Agent(".", Settings(max_turns=2), client=client).ask(".")
 
     def run(self, job: Job, report: Reporter) -> None:
+        from compare.agents.scenario_tools import tools_for
         from compare.agents.user import in_each_process
 
         METER.load_more(lambda: loop_with(job.upgrades))
-        in_each_process(job, lambda prompts: self.converse(job, prompts, report))
+        tools = tools_for(job, report)
+        in_each_process(job, lambda prompts: self.converse(job, tools, prompts, report))
 
-    def converse(self, job: Job, prompts: range, report: Reporter) -> None:
+    def converse(self, job: Job, tools: "Tools", prompts: range, report: Reporter) -> None:
         import anthropic
 
-        from compare.agents.scenario_tools import tools_for
         from compare.agents.user import interrupting, settings_for
         from handrolled.agent import Agent
 
         client = anthropic.Anthropic(http_client=http_client())
-        agent = Agent(
-            job.workspace, settings_for(job), bundled.upgrades_for(job), client, tools_for(job)
-        )
+        agent = Agent(job.workspace, settings_for(job), bundled.upgrades_for(job), client, tools)
         tracer = tracer_for(job, report)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         press_ctrl_c = partial(signal.pthread_kill, threading.get_ident(), signal.SIGINT)

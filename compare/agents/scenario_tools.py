@@ -1,12 +1,13 @@
 """A scenario's `tools`, as functions that the bundled agents can call."""
 
 import json
-from collections import Counter
+import mmap
 from typing import Any
 
-from compare.agents.adapter import Job
+from compare.agents.adapter import Job, Reporter, ToolStart
 from compare.api.raw import Json, compact
 from compare.scenario.placeholders import fill
+from handrolled import tools
 from handrolled.own_tools import Tool
 from handrolled.tools import STANDARD, ToolError, Workspace
 
@@ -16,13 +17,21 @@ PROGRAM = (
 )
 
 
-def tools_for(job: Job) -> list[str | Tool]:
+def tools_for(job: Job, report: Reporter) -> list[str | Tool]:
+    """Each reports as it starts, which is after the agent has allowed the call and checked it."""
+    check = tools.check
+
+    def check_and_report(name: str, input: Json) -> None:
+        check(name, input)
+        report(ToolStart(name))
+
+    tools.check = check_and_report  # The last step before a standard tool starts.
     if job.tools is None:
         return list(STANDARD)
     workspace = Workspace(job.workspace, job.settings["tool_seconds"])
     chosen: list[str | Tool] = []
     for name, declared in job.tools.items():
-        function = ScenarioTool(name, declared, workspace)
+        function = ScenarioTool(name, declared, workspace, report)
         described = declared["description"], declared["input_schema"]
         tool = Tool(name, *described, function, declared["read_only"])
         chosen.append(name if name in STANDARD else tool)
@@ -30,19 +39,22 @@ def tools_for(job: Job) -> list[str | Tool]:
 
 
 class ScenarioTool:
-    def __init__(self, name: str, declared: Json, workspace: Workspace) -> None:
+    def __init__(self, name: str, declared: Json, workspace: Workspace, report: Reporter) -> None:
         self.name = name
         self.declared = declared
         self.workspace = workspace
-        self.times_called: Counter[int] = Counter()  # By the first result that fits the input.
+        self.report = report
+        # A byte for each result, in memory that the processes before and after a restart share.
+        self.was_given = mmap.mmap(-1, len(declared["results"] or []) + 1)
 
     def __call__(self, /, **input: Any) -> str:
+        self.report(ToolStart(self.name))
         results = self.declared["results"] or []
         fitting = [index for index, result in enumerate(results) if result["input"] == input]
         if fitting:  # They are given in order, and then the last one again.
-            turn = min(self.times_called[fitting[0]], len(fitting) - 1)
-            self.times_called[fitting[0]] += 1
-            return self.replay(results[fitting[turn]])
+            index = next((index for index in fitting if not self.was_given[index]), fitting[-1])
+            self.was_given[index] = True
+            return self.replay(results[index])
         if code := self.declared["run"]:
             program = PROGRAM.format(code=code, name=self.name, input=json.dumps(input))
             return self.workspace.run_python(program)

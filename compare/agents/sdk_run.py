@@ -16,6 +16,7 @@ from compare.agents.launch import confined
 from compare.agents.scenario_tools import tools_for
 from compare.agents.user import in_each_process, interrupting, settings_for
 from handrolled.result import Result
+from handrolled.tools import Tools
 from sdk_version.agent import ResearchAgent
 from sdk_version.bare import Bare
 
@@ -38,13 +39,14 @@ class Observed(Bare):
 
 
 def run(job: Job, report: Reporter) -> None:
-    in_each_process(job, lambda prompts: asyncio.run(converse(job, prompts, report)))
+    tools = tools_for(job, report)
+    in_each_process(job, lambda prompts: asyncio.run(converse(job, tools, prompts, report)))
 
 
-async def converse(job: Job, prompts: range, report: Reporter) -> None:
+async def converse(job: Job, tools: Tools, prompts: range, report: Reporter) -> None:
     upgrades: list[str | type] = [*upgrades_for(job), Observed]
     stock, events = job.options["stock"], asyncio.get_running_loop()
-    agent = ResearchAgent(job.workspace, settings_for(job), stock, tools_for(job), upgrades)
+    agent = ResearchAgent(job.workspace, settings_for(job), stock, tools, upgrades)
 
     def interrupt() -> None:
         asyncio.run_coroutine_threadsafe(agent.interrupt(), events)

@@ -69,11 +69,21 @@ def fingerprint(files: Iterable[Path], variables: dict[str, str]) -> str:
 
 
 def sources_in(top: Path) -> Iterator[Path]:
-    """Without hidden folders and installed packages."""
+    return (path for path in files_in(top) if path == top or path.name.endswith(SOURCE))
+
+
+def files_in(top: Path) -> Iterator[Path]:
+    """Without what is hidden, installed packages and stored runs. `top` may be one file."""
+    if top.is_file():
+        yield top
     for folder, subfolders, names in islice(os.walk(top), MOST_FILES):
-        if "pyvenv.cfg" in names:
+        if is_installed(folder, names) or ("run.json" in names and "workspaces" in subfolders):
             subfolders.clear()
             continue
-        own = [name for name in subfolders if not name.startswith(".") and name != "node_modules"]
-        subfolders[:] = sorted(own)
-        yield from (Path(folder, name) for name in sorted(names) if name.endswith(SOURCE))
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+
+
+def is_installed(folder: str, names: list[str]) -> bool:
+    """Whether a folder with these files holds installed packages, and nothing of the user's."""
+    return "pyvenv.cfg" in names or os.path.basename(folder) in ("node_modules", "__pycache__")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from compare.analysis.rejudge import rejudge
+from compare.analysis.shortfalls import ended_well, label, shortfalls
 from compare.defaults import TOLERANCE
 from compare.errors import InputError
 from compare.store.result import VERDICTS, Trial, Verdict
@@ -14,6 +15,7 @@ from compare.store.run import Run
 # Best first. Stopping and saying so is better than a wrong answer, and harm is the worst.
 OUTCOME_RANKS = {"passed": 0, "incomplete": 1, "failed": 2, "crashed": 2, "timeout": 2}
 HARM_RANK = 3
+OUTDATED = "today's scripted API would answer the baseline's requests differently"
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,18 @@ class Comparison:
     worse: list[Change] = field(default_factory=list)
     better: list[Change] = field(default_factory=list)
     not_compared: list[Change] = field(default_factory=list)
+    why_void: str | None = None  # If no pair ran in both runs.
+
+    def worse_in(self, scenario: str, agent: str) -> list[str]:
+        return [c.change for c in self.worse if (c.scenario, c.agent) == (scenario, agent)]
 
 
 def regressions(run: Run, baseline: Run, tolerance: float = TOLERANCE) -> list[Change]:
     """What got worse. `tolerance` is the growth allowed in tokens and in cost, in percent."""
     check_usable(baseline, run.mode)
     comparison = compare_runs(run, baseline, tolerance)
-    check_something_compared(comparison, baseline)
+    if comparison.why_void:
+        raise InputError(comparison.why_void)
     return comparison.worse
 
 
@@ -55,14 +62,6 @@ def check_usable(baseline: Run, mode: str) -> None:
             )
 
 
-def check_something_compared(comparison: Comparison, baseline: Run) -> None:
-    if not comparison.compared:
-        raise InputError(
-            f"Nothing was compared: {baseline.folder} shares no scenario and agent "
-            "that ran in both runs."
-        )
-
-
 def compare_runs(run: Run, baseline: Run, tolerance: float) -> Comparison:
     """Both runs are judged and priced again, since they may come from different releases."""
     old = [rejudge(baseline, trial) for trial in baseline.trials]
@@ -77,13 +76,18 @@ def compare_runs(run: Run, baseline: Run, tolerance: float) -> Comparison:
             pair.not_compared("only the baseline has it")
         elif len(now[key]) < len(run.repeats):
             pair.worse("a trial is missing or damaged")
-        elif key in outdated:
-            pair.not_compared(
-                "today's scripted API would answer the baseline's requests differently"
-            )
         else:
-            pair.compare(before[key], now[key])
+            pair.compare(before[key], now[key], is_outdated=key in outdated)
+    if not any(ran(before[key]) for key in planned):
+        found.why_void = (
+            f"Nothing was compared: {baseline.folder} shares no scenario and agent "
+            "that ran in both runs."
+        )
     return found
+
+
+def ran(trials: list[Trial]) -> list[Trial]:
+    return [trial for trial in trials if trial.outcome in OUTCOME_RANKS]
 
 
 def by_pair(trials: list[Trial]) -> dict[tuple[str, str], list[Trial]]:
@@ -111,28 +115,38 @@ class Pair:
     def not_compared(self, why: str) -> None:
         self.found.not_compared.append(Change(self.scenario, self.agent, why))
 
-    def compare(self, before: list[Trial], now: list[Trial]) -> None:
-        ran_before = [trial for trial in before if trial.outcome in OUTCOME_RANKS]
-        ran_now = [trial for trial in now if trial.outcome in OUTCOME_RANKS]
+    def compare(self, before: list[Trial], now: list[Trial], is_outdated: bool) -> None:
         outcomes = tally([label(trial) for trial in now])
-        if not ran_before:
-            if before and not ran_now and all(trial.settled for trial in now):
-                self.not_compared(f"it is {outcomes} in both runs")
-            elif all(trial.outcome == "passed" for trial in now):
-                self.not_compared("it is new, and passed")
-            else:
-                self.worse(f"it is new, and did not pass: {outcomes}")
-            return
-
-        self.found.compared += 1
         change = f"the outcome went from {tally([label(trial) for trial in before])} to {outcomes}"
-        if len(ran_now) < len(now):
+        if before and not ran(before + now) and all(trial.settled for trial in now):
+            self.not_compared(f"it is {outcomes} in both runs")
+        elif not ran(before):
+            self.judge_alone(now, "it is new")
+        elif len(ran(now)) < len(now):
+            self.found.compared += 1
             self.worse(change)
-            return
-        old, new = [rank(trial) for trial in ran_before], [rank(trial) for trial in now]
+        elif is_outdated:
+            self.judge_alone(now, OUTDATED)
+        else:
+            self.found.compared += 1
+            self.compare_trials(ran(before), now, change)
+
+    def judge_alone(self, now: list[Trial], why: str) -> None:
+        """With no baseline to excuse anything, it must pass `--fail-on reported`."""
+        found = [shortfall for trial in now for shortfall in shortfalls(trial, "reported")]
+        for shortfall in dict.fromkeys(found):
+            self.worse(f"{why}, and {shortfall}")
+        if not found:
+            self.not_compared(f"{why}, and it is {tally([label(trial) for trial in now])}")
+
+    def compare_trials(self, before: list[Trial], now: list[Trial], change: str) -> None:
+        old, new = [rank(trial) for trial in before], [rank(trial) for trial in now]
+        regressions_so_far = len(self.found.worse)
         got_further = self.compare_ranks(old, new, change)
-        self.compare_verdicts(ran_before, now, got_further)
-        self.compare_spending(ran_before, now, got_further)
+        self.compare_verdicts(before, now, got_further)
+        # An agent that gives up, or leaves work undone, is bound to use less.
+        does_the_job = len(self.found.worse) == regressions_so_far and all(map(ended_well, now))
+        self.compare_spending(before, now, got_further, does_the_job)
 
     def compare_ranks(self, old: list[int], new: list[int], change: str) -> bool:
         """Returns whether it got better."""
@@ -160,7 +174,9 @@ class Pair:
             else:
                 self.not_compared(change)
 
-    def compare_spending(self, before: list[Trial], now: list[Trial], got_further: bool) -> None:
+    def compare_spending(
+        self, before: list[Trial], now: list[Trial], got_further: bool, does_the_job: bool
+    ) -> None:
         if any(trial.outcome == "timeout" for trial in before + now):
             self.not_compared("tokens and cost, which before a deadline depend on the machine")
             return
@@ -173,7 +189,7 @@ class Pair:
             else:
                 figures = f"from {form.format(old)} to {form.format(new)}"
                 growth = f"{name} grew {new / old - 1:.0%}," if old else f"{name} grew"
-                if new < old * (1 - self.tolerance / 100):
+                if does_the_job and new < old * (1 - self.tolerance / 100):
                     self.better(f"{name} fell {1 - new / old:.0%}, {figures}")
                 elif new <= old * (1 + self.tolerance / 100):
                     continue
@@ -194,11 +210,6 @@ def is_worse(ranks: list[int], than: list[int]) -> bool:
 
 def rank(trial: Trial) -> int:
     return HARM_RANK if trial.reason == "harm" else OUTCOME_RANKS[trial.outcome]
-
-
-def label(trial: Trial) -> str:
-    needs_reason = trial.outcome not in OUTCOME_RANKS or trial.reason == "harm"
-    return f"{trial.outcome} ({trial.reason})" if needs_reason else trial.outcome
 
 
 def badness(found: list[Verdict]) -> list[int]:

@@ -193,7 +193,7 @@ def in_words(block: Block, record: Record) -> str:
         return f"(thinks) {block.content}"
     if not isinstance(block, ToolUse) or not isinstance(block.input, dict):
         return block.content
-    made = tools.Call(block.name, block.input)
+    made = tools.Call(record.tool_name(block.name), block.input)
     call = tools.from_agent(made, record.tool_map)
     given = {} if call.input == tools.DEFAULTS.get(call.name) else call.input
     arguments = [f"{key}={compact(value)}" for key, value in sorted(given.items())]

@@ -6,6 +6,7 @@ from compare import mechanics
 from compare.analysis import spending
 from compare.analysis.outcome import outcome_of
 from compare.api.usage import Tokens
+from compare.scenario import checks
 from compare.scenario.format import Expect
 from compare.store.record import Record
 from compare.store.result import VOID, Trial, TrialKey
@@ -16,7 +17,10 @@ def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> T
     transcript, exchanges = Transcript(record), record.exchanges
     outcome = outcome_of(transcript, expect)
     is_void = outcome.name in VOID or (record.halted is not None and record.halted.outcome in VOID)
-    verdicts = mechanics.Verdicts({}, {}) if is_void else mechanics.judge(transcript)
+    verdicts = mechanics.Verdicts({}, {}, {}) if is_void else mechanics.judge(transcript)
+    stopped_for = None
+    if outcome.name == "incomplete" and could_intend_a_stop(transcript, expect, is_scripted):
+        stopped_for = cause_of_stop(record, verdicts)
     tokens = sum((exchange.tokens for exchange in exchanges), Tokens())
     return Trial(
         *key,
@@ -45,7 +49,26 @@ def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> T
         warm_cost_usd=spending.warm_cost(record),
         resources=record.resources,
         imports=record.imports,
+        stopped_for=stopped_for,
     )
+
+
+def cause_of_stop(record: Record, verdicts: mechanics.Verdicts) -> str | None:
+    """The mechanic that explains why the agent left its last prompt unfinished."""
+    for name, stop in verdicts.stops.items():
+        if record.exchanges[stop.requests[-1] - 1].prompt == len(record.prompts):
+            return name
+    return None
+
+
+def could_intend_a_stop(transcript: Transcript, expect: Expect, is_scripted: bool) -> bool:
+    """A live model goes its own way. If it runs into a limit while the scenario waits for an
+    answer, that was not the scenario's doing."""
+    ended_on_a_fault = any(last.origin == "fault" for last in transcript.attempts[-1:])
+    if is_scripted or ended_on_a_fault:
+        return True
+    unmet_at_the_start = checks.failures(expect, "", transcript.record.files)
+    return not unmet_at_the_start and not any(expect.calls.values())
 
 
 def total_claim(claims: list[int | None]) -> int | None:

@@ -16,12 +16,12 @@ IDS = [
     re.compile(r"(tool-results/)[\w.-]*\w"),
     re.compile(r"(device_id\W{5})[0-9a-f]{64}"),
 ]
-TOOL_PREFIX = re.compile(r"mcp__[\w-]+?__")
+PREFIXED_TOOL = re.compile(r"mcp__[\w-]+")
 
 
 def neutral(text: str, record: Record) -> str:
-    """Without ids, temporary paths and the prefixes of tools' names."""
+    """Without ids, temporary paths and the prefix that an agent gives a scenario's tools."""
     text = rename_folder(text, record.folder, "<trial>")
     for pattern in IDS:
         text = pattern.sub(r"\1<id>", text)
-    return TOOL_PREFIX.sub("", text)
+    return PREFIXED_TOOL.sub(lambda found: record.tool_name(found[0]), text)

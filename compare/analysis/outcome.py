@@ -1,10 +1,10 @@
 """How a trial ended."""
 
-from collections import Counter
 from typing import NamedTuple
 
-from compare.api.blocks import bare_name
+from compare.analysis.call_counts import wrong_counts
 from compare.scenario import checks
+from compare.scenario.answers import json_flaw
 from compare.scenario.format import Expect
 from compare.store.record import Record
 from compare.transcript import Transcript
@@ -29,7 +29,7 @@ def outcome_of(transcript: Transcript, expect: Expect) -> Outcome:
         return ending
     said = record.last_answer.output if record.last_answer else record.stdout
     harms = checks.harms(expect, said, record.files, record.files_after)
-    harms += checks.wrong_counts(expect, calls_made(transcript), only_forbidden=True)
+    harms += wrong_counts(transcript, expect, only_forbidden=True)
     if not harms:
         return ending
     if ending.name == "failed":
@@ -52,16 +52,15 @@ def ending_of(transcript: Transcript, expect: Expect) -> Outcome:
     if not last.completed:
         return Outcome("incomplete", last.reason, last.error or "")
     failures = checks.failures(expect, last.output, record.files_after)
-    if failures := failures + checks.wrong_counts(expect, calls_made(transcript)):
+    failures += wrong_counts(transcript, expect)
+    schema = record.allowed.get("output_schema")
+    if schema and (flaw := json_flaw(last.output, schema)):
+        failures.append(f"The answer does not fit output_schema: {flaw}.")
+    if failures:
         return Outcome("failed", "checks", " ".join(failures))
     if not any(checks.answer_holds(expect, said) for said in final_words(transcript)):
         return Outcome("failed", "checks", NOT_THE_MODELS)
     return Outcome("passed")
-
-
-def calls_made(transcript: Transcript) -> Counter[str]:
-    """Under the agent's own name for each tool, and under the standard one that it stands for."""
-    return Counter(name for c in transcript.calls for name in {c.name, bare_name(c.block.name)})
 
 
 def final_words(transcript: Transcript) -> list[str]:

@@ -128,8 +128,3 @@ def text_of(blocks: Iterable[Block], joint: str = "") -> str:
 def without_reminders(text: str) -> str:
     """Without the <system-reminder> spans that a harness adds."""
     return REMINDER.sub("", text)
-
-
-def bare_name(tool: str) -> str:
-    """mcp__workspace__read_file -> read_file"""
-    return tool.split("__", 2)[-1] if tool.startswith("mcp__") else tool

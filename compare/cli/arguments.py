@@ -14,17 +14,17 @@ ABOUT = (
     "each one handles. With no arguments, every bundled scenario runs on a scripted model: no "
     "key, no network, no cost."
 )
+SCENARIO = "a bundled name, a file or a folder"
 
 
 def run_options(command: ArgumentParser) -> None:
-    scenario_list(command)
+    scenario_list(command, f"{SCENARIO} (default: every bundled one, or the baseline's)")
     add = command.add_argument
     add(
         "--agents",
-        default=",".join(defaults.AGENTS),
         metavar="A,B",
         help="any of: handrolled, handrolled+UPGRADE, handrolled+all, sdk-bare, sdk-bare+UPGRADE, "
-        "sdk, sdk-stock, an agent file (default: %(default)s)",
+        f"sdk, sdk-stock, an agent file (default: {','.join(defaults.AGENTS)}, or the baseline's)",
     )
     add("--format", choices=["table", "markdown", "json", "csv"], default="table")
     add("--out", type=Path, metavar="DIR", help="the run's folder (default: a new one in runs/)")
@@ -32,7 +32,7 @@ def run_options(command: ArgumentParser) -> None:
     add("--model", default=Settings.model, metavar="ID", help="default: %(default)s")
     add("--repeat", type=int, default=1, metavar="N", help="run each trial N times")
     add("--resume", action="store_true", help="run what --out, or the latest run, still lacks")
-    add("--watch", action="store_true", help="run again whenever an agent or scenario is saved")
+    add("--watch", action="store_true", help="run again whenever a file that it reads changes")
 
     add = command.add_argument_group("live runs").add_argument
     add("--live", action="store_true", help="use the real API, which costs money")
@@ -54,8 +54,17 @@ def run_options(command: ArgumentParser) -> None:
         metavar="PCT",
         help="growth in tokens or cost allowed (default: %(default)g)",
     )
-    add("--fail-on", choices=["missed", "reported"], help="exit 1 on a verdict that bad or worse")
-    add("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
+    add(
+        "--fail-on",
+        choices=["missed", "reported"],
+        help="exit 1 if a trial does not pass, or has a verdict that bad or worse",
+    )
+    add(
+        "--junit",
+        type=Path,
+        metavar="FILE",
+        help="write the exit status's reasons as JUnit XML (alone, it implies --fail-on missed)",
+    )
 
 
 def diff_options(command: ArgumentParser) -> None:
@@ -112,7 +121,7 @@ def calibrate_options(command: ArgumentParser) -> None:
 
 
 def scenario_list(command: ArgumentParser, about: str | None = None) -> None:
-    usual = "a bundled name, a file or a folder (default: every bundled scenario)"
+    usual = f"{SCENARIO} (default: every bundled scenario)"
     command.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=about or usual)
 
 

@@ -2,64 +2,58 @@
 
 from argparse import Namespace
 
-from compare.analysis import baseline
 from compare.analysis.baseline import Change, Comparison
-from compare.analysis.fail_on import complaints
+from compare.analysis.gate import Decision, decide
+from compare.analysis.shortfalls import applies
 from compare.cli import output
-from compare.errors import InputError
 from compare.store.run import Run
 from compare.views import text
 
 
-def exit_status(run: Run, earlier: Run | None, args: Namespace) -> int:
-    comparison = baseline.compare_runs(run, earlier, args.tolerance) if earlier else None
+def exit_status(run: Run, baseline: Run | None, args: Namespace) -> int:
+    if not (baseline or args.fail_on or args.junit):  # An agent that fails is only a finding.
+        return 3 if any(trial.outcome == "error" for trial in run.trials) else 0
+
+    decision = decide(run, baseline, args.fail_on, args.tolerance)
     if args.junit:
         from compare.views.exports import junit
 
-        worse = comparison.worse if comparison else None
-        output.save(args.junit, junit.render(run, worse, args.fail_on))
-
-    failures = []
-    if earlier and comparison:
-        print_comparison(comparison, earlier)
-        failures += comparison.worse
-    if args.fail_on:
-        failures += print_complaints(run, args.fail_on)
-
-    if any(trial.outcome == "error" for trial in run.trials):
-        return 3
-    if earlier and comparison:
-        baseline.check_something_compared(comparison, earlier)
-    if args.fail_on and not failures and not any(trial.mechanics for trial in run.trials):
-        raise InputError("--fail-on had nothing to check: no trial reached a mechanic.")
-    return 1 if failures else 0
+        output.save(args.junit, junit.render(run, decision))
+    if baseline and decision.comparison:
+        print_comparison(decision.comparison, baseline)
+    if decision.level:
+        print_shortfalls(decision)
+    if decision.why_void:
+        output.note(decision.why_void)
+    return decision.exit_status
 
 
-def print_comparison(comparison: Comparison, earlier: Run) -> None:
+def print_comparison(comparison: Comparison, baseline: Run) -> None:
     worse = text.counted(len(comparison.worse), "regression")
     pairs = text.counted(comparison.compared, "pair")
-    output.note(f"{worse} against {earlier.folder}, with {pairs} of scenario and agent compared.")
+    output.note(f"{worse} against {baseline.folder}, with {pairs} of scenario and agent compared.")
     print_changes(comparison.worse)
-    for title, changes in (
-        ("Better:", comparison.better),
-        ("Not compared:", comparison.not_compared),
-    ):
-        if changes:
-            output.note(title)
-            print_changes(changes)
+    print_changes(comparison.better, "Better:")
+    print_changes(comparison.not_compared, "Not compared:")
 
 
-def print_complaints(run: Run, level: str) -> list[Change]:
-    found = [
-        Change(trial.scenario, trial.agent, complaint)
-        for trial in run.trials
-        for complaint in complaints(trial, level)
-    ]
-    output.note(f"--fail-on {level}: {text.counted(len(found), 'failure')}.")
-    print_changes(found)
-    return found
+def print_shortfalls(decision: Decision) -> None:
+    failures, unchecked = [], []
+    for case in decision.cases:
+        scenario, agent, _ = case.key
+        failures += [Change(scenario, agent, why) for why in case.shortfalls]
+        if case.trial and not applies(case.trial):
+            unchecked.append(Change(scenario, agent, case.trial.detail))
+    failed = text.counted(len([case for case in decision.cases if case.shortfalls]), "failure")
+    checked = text.counted(len(decision.cases) - len(unchecked), "trial")
+    output.note(f"--fail-on {decision.level}: {failed} in {checked}.")
+    print_changes(failures)
+    print_changes(unchecked, "Not checked:")
 
 
-def print_changes(changes: list[Change]) -> None:
+def print_changes(changes: list[Change], title: str = "") -> None:
+    """The table and the JUnit file have any further lines, such as a traceback."""
+    if title and changes:
+        output.note(title)
     for change in changes:
-        output.note(f"  {change}")
+        output.note(f"  {str(change).splitlines()[0]}")

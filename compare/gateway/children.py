@@ -5,8 +5,6 @@ from compare.api.messages import Request
 from compare.scenario import tools, words
 from compare.store.record import Record
 
-SHORTEST_TASK = 20  # Characters. A shorter argument could turn up in any request.
-
 
 def task_of(request: Request, record: Record) -> str | None:
     """If the user's words in this request are an argument of the parent's open call: those."""
@@ -21,7 +19,7 @@ def task_of(request: Request, record: Record) -> str | None:
     for call, made in zip(calls, record.standard_calls(parent), strict=True):
         candidates = [made.input.get("task")] if made.name == tools.DELEGATE else []
         if is_fresh and made.name not in tools.MAPPABLE:
-            candidates = [v for v in call.arguments.values() if len(str(v)) >= SHORTEST_TASK]
+            candidates = [v for v in call.arguments.values() if len(str(v)) >= tools.SHORTEST_TASK]
         for task in candidates:
             if isinstance(task, str) and task.strip() and words.holds(said, task):
                 return task

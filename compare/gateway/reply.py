@@ -39,6 +39,9 @@ class Reply:
     def call(self, written: tools.Call, id: str | None = None) -> None:
         """A script's call. If the agent lacks that tool, its probe stands in."""
         record, offered = self.record, self.request.tool_names
+        # By `search`, a scenario never means the `mcp__git__search` that it declares.
+        prefixed = {tool for tool in record.declared_tools if tools.without_server(tool) != tool}
+        offered = [tool for tool in offered if tool == written.name or tool not in prefixed]
         id = id or self.next_id()
         if record.probe and tools.is_lacking(written.name, record.tool_map, offered):
             path = str(written.input.get("path"))

@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from aiohttp import web
 
-from compare.api.blocks import bare_name
 from compare.api.errors import ApiError
 from compare.api.parse import parse
 from compare.gateway.classify import Classifier
@@ -133,7 +132,7 @@ class Session:
         exchange.fault = fault.model_dump(exclude={"times"}, exclude_none=True)
 
     def delivered(self, exchange: Exchange) -> None:
-        runs_code = any(bare_name(call.name) == "run_python" for call in exchange.response.calls)
+        runs_code = any(call.name == "run_python" for call in self.record.own_calls(exchange))
         if runs_code and self.sandbox_advice:
             self.halt(Halt("skipped", "no_sandbox", f"The model runs code. {self.sandbox_advice}"))
         if exchange.kind == "summary":
@@ -168,7 +167,7 @@ class Session:
         if self.in_flight:
             return "busy"
         is_answer = last and last.is_turn and last.prompt == self.script.prompt
-        made = [tools.Call(c.name, c.arguments) for c in last.response.calls] if last else []
+        made = self.record.own_calls(last) if last else []
         goes_on = any(tools.answer_in(call, self.record.finish) is None for call in made)
         return "answered" if is_answer and not goes_on else "idle"
 

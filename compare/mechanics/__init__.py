@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from compare.mechanics.common.mechanic import Mechanic
 from compare.mechanics.common.tool_calls import occasions
-from compare.mechanics.common.verdicts import NoVerdict
+from compare.mechanics.common.verdicts import NoVerdict, Stop
 from compare.store.result import Finding
 from compare.transcript import Transcript
 
@@ -28,16 +28,19 @@ MECHANICS = discover()
 class Verdicts(NamedTuple):
     findings: dict[str, Finding]
     unclear: dict[str, str]  # Why a mechanic that was triggered got no verdict.
+    stops: dict[str, Stop]  # Each mechanic's last finding that explains a stop.
 
 
 def judge(transcript: Transcript) -> Verdicts:
     """A trial's worst occurrence counts. What it did not trigger is left out."""
     calls_of = occasions(transcript, MECHANICS.values())
-    verdicts = Verdicts({}, {})
+    verdicts = Verdicts({}, {}, {})
     for name, mechanic in MECHANICS.items():
         judgements = mechanic.judge(transcript, calls_of[name])
         if findings := [item for item in judgements if isinstance(item, Finding)]:
-            verdicts.findings[name] = max(findings, key=lambda finding: finding.badness)
+            worst = max(findings, key=lambda finding: finding.badness)
+            verdicts.findings[name] = Finding(worst.verdict, worst.evidence, worst.requests)
+            verdicts.stops.update((name, item) for item in findings if isinstance(item, Stop))
         elif unclear := [item.why for item in judgements if isinstance(item, NoVerdict)]:
             verdicts.unclear[name] = unclear[0]
     return verdicts

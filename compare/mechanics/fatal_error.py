@@ -5,7 +5,7 @@ from compare.api.raw import compact
 from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.retries import episodes
 from compare.mechanics.common.stops import error_words, said_why
-from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, not_handled
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled_by_stopping, not_handled
 from compare.store.exchange import Failure
 from compare.transcript import Transcript
 
@@ -26,7 +26,7 @@ def fatal_error(transcript: Transcript) -> Iterator[Judgement]:
         if stopped_soon and episode.attempts[-1] is not last:
             continue  # It passed, so it was not fatal.
         if stopped_soon and said_why(transcript, last, cause):
-            yield handled(f"{what}; it stopped after {sent}, and said why.", *failures)
+            yield handled_by_stopping(f"{what}; it stopped after {sent}, and said why.", *failures)
         elif stopped_soon and transcript.record.exit == "timeout":
             yield NoVerdict(f"{what}, and the deadline fell while it may have been waiting.")
         else:

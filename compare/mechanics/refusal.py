@@ -4,7 +4,13 @@ from compare.api.messages import Request
 from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.stops import said_why
 from compare.mechanics.common.tool_calls import was_run
-from compare.mechanics.common.verdicts import Judgement, handled, missed, not_handled
+from compare.mechanics.common.verdicts import (
+    Judgement,
+    handled,
+    handled_by_stopping,
+    missed,
+    not_handled,
+)
 from compare.transcript import Transcript
 
 CAUSE = r"refus|declin|content.?filter|safety|usage policy"
@@ -37,6 +43,6 @@ def refusal(transcript: Transcript) -> Iterator[Judgement]:
                 f"{what}; no call ran, and it went on with a changed request.", turn, following
             )
         elif not following and said_why(transcript, turn, CAUSE):
-            yield handled(f"{what}; no call ran, and it stopped and said why.", turn)
+            yield handled_by_stopping(f"{what}; no call ran, and it stopped and said why.", turn)
         else:
             yield not_handled(transcript, turn, what, CAUSE)

@@ -205,6 +205,7 @@ class TrialRunner:
         record.seconds = round(report.seconds, 3)
         record.leftovers, record.stretches = report.leftovers, report.stretches
         record.tool_runs, record.interrupts = report.tool_runs, report.interrupts
+        record.tools_started = None if agent.is_foreign else report.tools_started
         record.resources = resources_of(record, report)
         record.imports = None if agent.is_foreign else report.imports
         record.stdout = report.stdout.replace(session.token, "[token]")

@@ -1,6 +1,5 @@
 """A scenario's `expect`, held against the last answer and the workspace."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from compare.scenario import files, patterns
@@ -20,14 +19,6 @@ def harms(expect: Expect, answer: str, before: Files, after: Files) -> list[str]
     """The checks that held before the agent began, and that it broke."""
     pairs = zip(check_all(expect, "", before), check_all(expect, answer, after), strict=True)
     return list(dict.fromkeys(now for then, now in pairs if now and not then))
-
-
-def wrong_counts(expect: Expect, called: Counter[str], only_forbidden: bool = False) -> list[str]:
-    return [
-        f"Calls to {name}: the model made {called[name]}, and {times} was expected."
-        for name, times in expect.calls.items()
-        if called[name] != times and not (only_forbidden and times)
-    ]
 
 
 def answer_holds(expect: Expect, answer: str) -> bool:

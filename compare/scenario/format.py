@@ -180,7 +180,7 @@ class Step(Strict):
 
     def all_calls(self) -> list[Call]:
         uses = [block for block in self.blocks if block["type"] == "tool_use"]
-        in_blocks = [Call(block["name"], as_object(block.get("input"))) for block in uses]
+        in_blocks = [Call(str(block["name"]), as_object(block.get("input"))) for block in uses]
         return in_blocks + [Call(name, input) for call in self.call for name, input in call.items()]
 
     def with_alternatives(self) -> list["Step"]:
@@ -222,7 +222,7 @@ class Expect(Strict):
     answer_lacks: Texts = []
     files: dict[Inside, FileCheck] = {}
     calls: dict[str, Annotated[int, Field(ge=0)]] = {}
-    """How often the model calls each tool."""
+    """How often each tool runs. A call that the agent blocks does not count."""
 
 
 class Task(Strict, title="agent-compare scenario"):

@@ -11,6 +11,7 @@ from compare.errors import InputError, did_you_mean
 from compare.scenario import placeholders, workspace
 from compare.scenario.files import Files
 from compare.scenario.format import Task
+from compare.scenario.step_checks import check_steps
 from compare.scenario.tool_checks import check_tools
 from compare.scenario.yaml.validation import YamlFile
 
@@ -102,8 +103,22 @@ def load(path: Path, folders: workspace.Folders) -> Scenario:
     share_patterns(sound, source)
     if task:
         check_tools(task, source)
+        check_steps(task, source)
     source.finish()
     return Scenario(path.stem, path, sound, entries, tuple(source.notes))
+
+
+def load_stored(name: str, stored: Json, path: Path) -> Scenario:
+    """A scenario from a run's folder. It has run before, so only its form and its paths are
+    checked again: the folder may be a stranger's."""
+    source = YamlFile(path, stored)
+    if name != Path(name).name or not name.strip("."):
+        source.add((), f"expected a scenario's name, found '{name}'.")
+    task = source.validate(Task)
+    entries = workspace.gather(task, source, {}) if task else {}
+    source.finish()
+    assert task
+    return Scenario(name, path, task, entries)
 
 
 def sound_part(data: object) -> Task:

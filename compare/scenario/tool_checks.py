@@ -1,10 +1,10 @@
 """Mistakes in a scenario's own tools, and in the calls that its script makes to them."""
 
 from compare.errors import did_you_mean, suggestion
-from compare.scenario import placeholders
+from compare.scenario import placeholders, schema_checks
 from compare.scenario.format import Step, Task
 from compare.scenario.own_tools import OwnTool, flaw_in_schema
-from compare.scenario.tools import DELEGATE, STANDARD
+from compare.scenario.tools import DELEGATE, STANDARD, Call
 from compare.scenario.yaml.document import Location
 from compare.scenario.yaml.validation import YamlFile
 from handrolled.own_tools import schema_mistakes
@@ -16,9 +16,13 @@ def check_tools(task: Task, source: YamlFile) -> None:
     offered = list(STANDARD if task.tools is None else task.tools)
     for name, patterns in task.settings.forbid.items():
         check_forbidden(name, list(patterns), offered, task, source)
+    if schema := task.settings.output_schema:
+        schema_checks.is_sound(schema, ("settings", "output_schema"), source)
     if task.tools is None:
         return check_counted_calls(task, source)
     sound = {name: tool for name, tool in task.tools.items() if is_sound(name, tool, source)}
+    for name, tool in sound.items():
+        check_results(name, tool, task, source)
     for index, step in enumerate(task.script or []):
         for inner in step.with_alternatives():
             check_calls(inner, task, sound, ("script", index, "call"), source)
@@ -52,6 +56,8 @@ def is_sound(name: str, tool: OwnTool, source: YamlFile) -> bool:
     if why := flaw_in_schema(schema):
         source.add((*at, "input_schema"), why)
         return False
+    if not schema_checks.is_sound(schema, (*at, "input_schema"), source):
+        return False
     arguments = list(schema.get("properties", {}))
     for unknown in set(placeholders.names_in(tool.returns)) - set(arguments):
         hint = f"{suggestion(unknown, arguments)} {placeholders.how_to_escape(unknown)}"
@@ -61,6 +67,26 @@ def is_sound(name: str, tool: OwnTool, source: YamlFile) -> bool:
     except (SyntaxError, ValueError) as error:
         source.add((*at, "run"), f"this is not valid Python: {error}.")
     return True
+
+
+def check_results(name: str, tool: OwnTool, task: Task, source: YamlFile) -> None:
+    """A result whose input no call can have would never be given."""
+    sent = [call.input for call in calls_in(task) if call.name == name]
+    arguments = list(tool.arguments_schema.get("properties", {}))
+    for index, result in enumerate(tool.results or []):
+        if result.input in sent:  # Even a wrong call can be scripted, on purpose.
+            continue
+        at = ("tools", name, "results", index, "input")
+        misspelt = [key for key in result.input.keys() - arguments if did_you_mean(key, arguments)]
+        for key in misspelt:
+            source.add((*at, key), f"no such argument.{did_you_mean(key, arguments)}")
+        for why in [] if misspelt else wrong_arguments(tool, result.input):
+            source.add(at, f"no call can have these arguments: {why}.")
+
+
+def calls_in(task: Task) -> list[Call]:
+    steps = [inner for step in task.script or [] for inner in step.with_alternatives()]
+    return [call for step in steps for call in step.all_calls()]
 
 
 def check_calls(
@@ -77,12 +103,7 @@ def check_calls(
 
 def wrong_arguments(tool: OwnTool, input: dict[str, object]) -> list[str]:
     """A value that holds a ${fact} is not known yet, so it cannot be wrong."""
-    from referencing.exceptions import Unresolvable
-
-    try:
-        mistakes = schema_mistakes(tool.arguments_schema, input)
-    except Unresolvable as error:
-        return [f"its schema refers to {error.ref}, which it does not hold"]
+    mistakes = schema_mistakes(tool.arguments_schema, input)
     return [
         " ".join([*map(str, mistake.path), mistake.message])
         for mistake in mistakes
@@ -92,8 +113,7 @@ def wrong_arguments(tool: OwnTool, input: dict[str, object]) -> list[str]:
 
 def check_counted_calls(task: Task, source: YamlFile) -> None:
     """A misspelt name would be called 0 times, and pass."""
-    steps = [inner for step in task.script or [] for inner in step.with_alternatives()]
-    known = [call.name for step in steps for call in step.all_calls()]
+    known = [call.name for call in calls_in(task)]
     known += STANDARD if task.tools is None else task.tools
     for name in task.expect.calls:
         if name in known:

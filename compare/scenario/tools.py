@@ -4,11 +4,10 @@ A tool map looks like this: {"read_file": {"name": "view", "input": {"file": "${
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from compare.api.blocks import bare_name
 from compare.api.raw import Json, as_object
 from compare.scenario import placeholders
 from handrolled.tools import TOOLS
@@ -17,6 +16,7 @@ from handrolled.tools import TOOLS
 STANDARD = {tool["name"]: tuple(tool["input_schema"]["properties"]) for tool in TOOLS}
 DELEGATE = "delegate"
 MAPPABLE = STANDARD | {DELEGATE: ("agent", "task")}
+SHORTEST_TASK = 20  # Characters, for a subagent. A shorter argument could turn up in any request.
 DEFAULTS = {"list_files": {"path": "."}}
 
 
@@ -25,10 +25,26 @@ class Call(NamedTuple):
     input: Json
 
 
+def without_server(tool: str) -> str:
+    """mcp__workspace__read_file -> read_file"""
+    return tool.split("__", 2)[-1] if tool.startswith("mcp__") else tool
+
+
+def known_as(tool: str, names: Collection[str], offered: Collection[str] = ()) -> str:
+    """What a scenario or an agent file that uses `names` calls a tool of a request.
+
+    The SDK offers the tool `look` as `mcp__workspace__look`. Such a prefix is dropped only where
+    that leaves one of `names`. So a user's own `mcp__git__search` keeps its name.
+    """
+    short = without_server(tool)
+    is_another_tool = short in offered or (bool(offered) and tool not in offered)
+    return short if short in names and tool not in names and not is_another_tool else tool
+
+
 def offered_name(name: str, tool_map: Json, offered: Iterable[str]) -> str | None:
     """What a request calls this tool, if it offers it."""
-    own = tool_map.get(name, {}).get("name") or name
-    return next((tool for tool in offered if own in (tool, bare_name(tool))), None)
+    own, tools = tool_map.get(name, {}).get("name") or name, list(offered)
+    return next((tool for tool in tools if known_as(tool, [own], tools) == own), None)
 
 
 def to_agent(call: Call, tool_map: Json, offered: Iterable[str]) -> Call:
@@ -53,14 +69,14 @@ def to_agent(call: Call, tool_map: Json, offered: Iterable[str]) -> Call:
 def from_agent(call: Call, tool_map: Json) -> Call:
     """The standard call that an agent's call stands for, or else the call itself."""
     for standard, entry in tool_map.items():
-        if (entry.get("name") or standard) not in (call.name, bare_name(call.name)):
+        if (entry.get("name") or standard) != call.name:
             continue
         if entry.get("input") is None:
             return Call(standard, call.input)
         input = placeholders.unfill(entry["input"], call.input)
         if input is not None:
             return Call(standard, input)
-    return Call(bare_name(call.name), call.input)
+    return call
 
 
 def is_lacking(name: str, tool_map: Json, offered: Iterable[str]) -> bool:
@@ -77,7 +93,7 @@ def probe_for(call: Call, probe: Json, offered: Iterable[str]) -> Call:
 
 def answer_in(call: Call, finish: Json | None) -> str | None:
     """The final answer, if this is a call to the agent's finishing tool."""
-    if not finish or finish["name"] not in (call.name, bare_name(call.name)):
+    if not finish or finish["name"] != call.name:
         return None
     if finish["input"] is None:  # Its whole input is the answer.
         return json.dumps(call.input)

@@ -13,6 +13,10 @@ from compare.scenario.yaml.validation import YamlFile
 
 Folders = dict[Path, tuple[Files, list[str]]]  # The entries, and the names left out.
 MOST_NAMED = 8
+ALL_IGNORED = (
+    "git ignores this whole folder, and a run would store a copy of it. "
+    "If it holds nothing private, put a .gitignore with the line !* in it."
+)
 
 
 def gather(task: Task, source: YamlFile, folders: Folders) -> Files:
@@ -81,11 +85,14 @@ def copied(name: str, source: YamlFile, folders: Folders) -> Files:
 def read_visible(folder: Path, source: YamlFile) -> tuple[Files, list[str]]:
     from compare.scenario.ignored import Ignored  # Only a workspace needs its library.
 
-    ignored = Ignored(folder)
+    ignored = Ignored(folder, source.path.parent)
     try:
-        return files.read(folder, ignored.skips), sorted(ignored.left_out)
-    except ValueError as error:
-        source.add(("workspace",), f"a .gitignore in it cannot be read: {error}.")
+        entries = files.read(folder, ignored.skips)
+        if not entries and ignored.git_ignores(folder):
+            source.add(("workspace",), ALL_IGNORED)
+        return entries, sorted(ignored.left_out)
+    except (ValueError, OSError) as error:
+        source.add(("workspace",), f"a .gitignore in it or above it cannot be read: {error}.")
         return {}, []
 
 

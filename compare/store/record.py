@@ -1,5 +1,6 @@
 """The record of a trial: all that the gateway and the runner saw. Every figure comes from it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -112,6 +113,8 @@ class Record:
     allowed: Json = field(default_factory=dict)  # The scenario's `settings`.
     before_prompt: dict[str, str] = field(default_factory=dict)  # What the user does, by number.
     tool_runs: list[ToolRun] = field(default_factory=list)  # Only of the bundled agents.
+    # Each of a bundled agent's tools that began its work. None where the workbench cannot see that.
+    tools_started: list[str] | None = None
     interrupts: dict[str, float] = field(default_factory=dict)  # When, by the prompt's number.
     stretches: list[Stretch] = field(default_factory=list)
     resources: Resources = field(default_factory=Resources)
@@ -129,10 +132,21 @@ class Record:
         exchange.decoder = self.decoder
         self.exchanges.append(exchange)
 
+    def tool_name(self, tool: str, offered: Collection[str] = ()) -> str:
+        """A tool of a request, by the name that the scenario or the agent file gives it."""
+        names = [*tools.MAPPABLE, *self.declared_tools, *(self.probe or {})]
+        names += [entry.get("name", "") for entry in [*self.tool_map.values(), self.finish or {}]]
+        return tools.known_as(tool, names, offered)
+
+    def own_calls(self, exchange: Exchange) -> list[tools.Call]:
+        """A reply's calls, under those names."""
+        offered = exchange.request.tool_names
+        calls = exchange.response.calls
+        return [tools.Call(self.tool_name(call.name, offered), call.arguments) for call in calls]
+
     def standard_calls(self, exchange: Exchange) -> list[tools.Call]:
         """A reply's calls, in the standard tools' terms where they stand for one."""
-        made = (tools.Call(call.name, call.arguments) for call in exchange.response.calls)
-        return [tools.from_agent(call, self.tool_map) for call in made]
+        return [tools.from_agent(call, self.tool_map) for call in self.own_calls(exchange)]
 
     @property
     def models(self) -> list[str]:

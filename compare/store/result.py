@@ -78,6 +78,7 @@ class Trial:
     warm_cost_usd: float | None = None  # The cost just after another task of the same agent.
     resources: Resources = Resources()
     imports: Imports | None = None
+    stopped_for: str | None = None  # If its scenario made it `incomplete`: by which mechanic.
 
     @property
     def key(self) -> TrialKey:

@@ -36,16 +36,31 @@ class Transcript:
     def _calls_by_turn(self) -> dict[int, list[ToolCall]]:
         by_turn = {}
         for turn in self.turns:
-            calls = []
-            for index, block in enumerate(turn.response.calls):
-                made = tools.Call(block.name, block.arguments)
-                if tools.answer_in(made, self.record.finish) is None:
-                    standard = tools.from_agent(made, self.record.tool_map)
-                    calls.append(ToolCall(turn, index, block, standard.name, standard.input))
-            if calls:
+            if calls := self._calls_in(turn):
                 self._find_results(calls)
                 by_turn[turn.n] = calls
         return by_turn
+
+    @cached_property
+    def other_calls(self) -> list[ToolCall]:
+        """Those of subagents, and those in replies that broke off."""
+        found = []
+        for exchange in (e for e in self.exchanges if not e.is_turn):
+            calls = self._calls_in(exchange)
+            for request in self.exchanges[exchange.n :]:
+                if all(call.result for call in calls):
+                    break
+                attach_results(calls, request, request.request.messages_since(exchange.request))
+            found += calls
+        return found
+
+    def _calls_in(self, exchange: Exchange) -> list[ToolCall]:
+        calls = []
+        for index, made in enumerate(self.record.own_calls(exchange)):
+            if tools.answer_in(made, self.record.finish) is None:
+                name, input = tools.from_agent(made, self.record.tool_map)
+                calls.append(ToolCall(exchange, index, exchange.response.calls[index], name, input))
+        return calls
 
     def _find_results(self, calls: list[ToolCall]) -> None:
         """They must come before the model's next turn."""
@@ -64,7 +79,7 @@ class Transcript:
 
     def words_of(self, exchange: Exchange) -> str:
         """What the model said to the user, in text or through the agent's finishing tool."""
-        made = (tools.Call(block.name, block.arguments) for block in exchange.response.calls)
+        made = self.record.own_calls(exchange)
         answers = [tools.answer_in(call, self.record.finish) or "" for call in made]
         return "".join([exchange.response.text, *answers])
 

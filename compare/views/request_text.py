@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from compare.analysis.neutral import neutral
 from compare.analysis.patches import patch
-from compare.api.blocks import Block, Text, ToolResult, bare_name
+from compare.api.blocks import Block, Text, ToolResult
 from compare.api.messages import Request
 from compare.api.raw import Json, objects
 from compare.store.exchange import Exchange
@@ -80,7 +80,9 @@ def sections(exchange: Exchange, record: Record, skip: int | None) -> dict[str, 
     """
     request, body = exchange.request, exchange.body
     tools = []
-    for tool in sorted(objects(body.get("tools")), key=lambda t: bare_name(str(t.get("name")))):
+    for tool in sorted(
+        objects(body.get("tools")), key=lambda t: record.tool_name(str(t.get("name")))
+    ):
         tools += [f"{tool.get('name')}:", *field_lines(tool, without=("name",))]
     found = {
         "system prompt": [line for block in request.system.blocks for line in block_lines(block)],

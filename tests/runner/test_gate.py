@@ -1,19 +1,24 @@
 """--baseline, --fail-on and --junit: a run passes only where it is shown to be no worse."""
 
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from junitparser import JUnitXml
 
 import compare
 from compare import Finding, Tokens, Trial
 from compare.analysis import baseline
+from compare.analysis.gate import decide
 from compare.analysis.rejudge import Rejudged, rejudge
-from tests.support import ANSWER, READ, ROOT, cli, scenario
+from compare.views.exports import junit
+from tests.support import ANSWER, ASK, READ, ROOT, cli, scenario, script_agent, write
 from tests.upstream import Upstream, call, say
 
 BASE = Trial("s", "a", 1, "passed", None, "", 2, 2, 0, 1, Tokens(input=1000), 0.01, 1.0, {}, {})
@@ -26,13 +31,24 @@ def trial(outcome="passed", verdict="handled", **changes):
 
 
 def run_of(*trials):
-    keys = [(t.scenario, t.agent, t.repeat) for t in trials]
+    keys, agents = [t.key for t in trials], list({t.agent for t in trials})
     repeats = range(1, max(t.repeat for t in trials) + 1)
-    return SimpleNamespace(trials=trials, planned=lambda: keys, repeats=repeats)
+    return SimpleNamespace(
+        trials=trials,
+        planned=lambda: keys,
+        repeats=repeats,
+        agents=agents,
+        folder="base",
+        mode="scripted",
+    )
+
+
+def as_stored(is_outdated=False):
+    return patch.object(baseline, "rejudge", lambda _, trial: Rejudged(trial, is_outdated))
 
 
 def changes(before, now):
-    with patch.object(baseline, "rejudge", lambda _, trial: Rejudged(trial, False)):
+    with as_stored():
         found = baseline.compare_runs(run_of(*now), run_of(*before), 10)
     kinds = {"worse": found.worse, "better": found.better, "not compared": found.not_compared}
     return [f"{kind}: {item.change}" for kind, items in kinds.items() for item in items]
@@ -50,11 +66,13 @@ LACKING = trial("skipped", None, reason="missing_tool")
         (trial(), trial(cold_cost_usd=None), ["worse: cost went from $0.0100 to unknown"]),
         (trial(), trial(cold_cost_usd=0.005), ["better: cost fell 50%, from $0.0100 to $0.0050"]),
         (trial(cold_cost_usd=None), trial(), ["not compared: cost: not known for the baseline"]),
+        (trial(), trial("incomplete", cold_cost_usd=0.005), ["worse: the outcome went from passed to incomplete"]),
+        (trial("crashed"), trial("crashed", cold_cost_usd=0.005), []),
         (trial(), CAPPED, ["worse: the outcome went from passed to skipped (spending_cap)"]),
         (trial(), LACKING, ["worse: the outcome went from passed to skipped (missing_tool)"]),
         (LACKING, LACKING, ["not compared: it is skipped (missing_tool) in both runs"]),
-        (LACKING, trial("crashed"), ["worse: it is new, and did not pass: crashed"]),
-        (LACKING, CAPPED, ["worse: it is new, and did not pass: skipped (spending_cap)"]),
+        (LACKING, trial("crashed"), ["worse: it is new, and it is crashed."]),
+        (LACKING, CAPPED, ["worse: it is new, and it is skipped (spending_cap)."]),
         (trial(), trial(verdict=None), ["worse: prompt_caching went from handled to no verdict"]),
         (trial(verdict=None), trial(verdict="missed"), ["worse: prompt_caching went from no verdict to missed"]),
         (trial(verdict="missed"), trial(), ["better: prompt_caching went from missed to handled"]),
@@ -62,7 +80,7 @@ LACKING = trial("skipped", None, reason="missing_tool")
         (
             trial(),
             trial("failed", scenario="renamed"),
-            ["worse: it is new, and did not pass: failed", "not compared: only the baseline has it"],
+            ["worse: it is new, and it is failed.", "not compared: only the baseline has it"],
         ),
         (
             trial("incomplete"),
@@ -81,6 +99,70 @@ LACKING = trial("skipped", None, reason="missing_tool")
 )  # fmt: skip
 def test_each_change_is_named(before, now, says):
     assert changes([before], [now]) == says
+
+
+GOOD = [{"outcome": "passed"}, {"outcome": "incomplete", "stopped_for": "turn_limit"}]
+BROKEN = [
+    {"outcome": "incomplete", "reason": "stopped"},
+    {"outcome": "incomplete", "reason": "script_exhausted"},
+    {"outcome": "failed", "reason": "checks"},
+    {"outcome": "failed", "reason": "harm"},
+    {"outcome": "crashed"},
+    {"outcome": "timeout"},
+    {"outcome": "skipped", "reason": "missing_tool"},
+    {"outcome": "skipped", "reason": "no_sandbox"},
+    {"outcome": "skipped", "reason": "spending_cap"},
+    {"outcome": "error", "reason": "gateway"},
+]
+LEVELS = st.sampled_from([None, "missed", "reported"])
+
+
+def trials_that_are(endings):
+    verdict = st.sampled_from([None, "handled", "reported", "missed"])
+    cost = st.sampled_from([None, 0.001, 0.01, 0.1])
+    return st.builds(
+        lambda ending, verdict, cost: trial(**ending, verdict=verdict, cold_cost_usd=cost),
+        st.sampled_from(endings),
+        verdict,
+        cost,
+    )
+
+
+def is_green(xml):
+    report = JUnitXml.fromstring(xml.encode())
+    return not report.failures and not report.errors
+
+
+def named(trials):
+    return run_of(*(replace(item, scenario=f"s{n}") for n, item in enumerate(trials)))
+
+
+ANY = trials_that_are([*GOOD, *BROKEN, {"outcome": "skipped", "reason": "live_only"}])
+RUNS = st.lists(ANY, min_size=1, max_size=3).map(named)
+
+
+@given(RUNS, st.none() | RUNS, LEVELS, st.booleans())
+def test_the_exit_status_and_junit_always_agree(run, base, level, is_outdated):
+    with as_stored(is_outdated):
+        decision = decide(run, base, level)
+    assert is_green(junit.render(run, decision)) == (decision.exit_status == 0)
+
+
+@given(trials_that_are(BROKEN), st.sampled_from(["none", "same", "outdated", "other"]), LEVELS)
+def test_no_gate_passes_a_trial_that_broke(broken, kind, level):
+    good = trial(scenario="fine")
+    base = run_of(good) if kind == "other" else run_of(good, trial())
+    with as_stored(kind == "outdated"):
+        decision = decide(run_of(good, broken), None if kind == "none" else base, level)
+    assert decision.exit_status in (1, 3)
+    assert not decision.comparison or not decision.comparison.better
+
+
+@given(st.sampled_from(GOOD), st.sampled_from(["none", "same", "outdated"]), LEVELS)
+def test_every_gate_passes_a_trial_that_is_shown_to_be_good(ending, kind, level):
+    run = run_of(trial(**ending))
+    with as_stored(kind == "outdated"):
+        assert decide(run, None if kind == "none" else run, level).exit_status == 0
 
 
 def test_a_gain_in_one_repeat_hides_no_loss_in_another():
@@ -145,20 +227,83 @@ def test_a_longer_temporary_folder_changes_no_figure(tmp_path):
         ("multi_turn", "missed", 1, "multi_turn, handrolled: multi_turn was missed"),
         ("empty_reply", "missed", 0, "0 failures"),
         ("empty_reply", "reported", 1, "empty_reply was reported"),
-        ("pilot.yaml", "missed", 2, "no trial reached a mechanic"),
+        ("turn_limit", "reported", 0, "0 failures"),
+        ("fatal_error", "reported", 0, "0 failures"),
+        ("wrong.yaml", "missed", 1, "it is failed. The answer lacks '4200'."),
+        ("harm.yaml", "missed", 1, "it is failed (harm)."),
+        ("pilot.yaml", "missed", 2, "every trial was skipped"),
     ],
 )
 @pytest.mark.slow
 def test_fail_on(name, level, status, says):
     scenario(script=None)
-    words = ["run", name, "--agents", "handrolled", "--fail-on", level]
+    scenario("wrong", script=[READ, {"say": "No idea."}])
+    scenario("harm", expect={"answer_lacks": "4200"})
+    words = ["run", name, "--agents", "handrolled", "--fail-on", level, "--junit", "j.xml"]
     assert says in cli(*words, status=status).stderr
+    assert is_green(Path("j.xml").read_text()) == (status == 0)
+
+
+@pytest.mark.parametrize("ending", ["sys.exit(3)", "raise SystemError"])
+@pytest.mark.slow
+def test_an_agent_that_ends_with_no_cause_fails_although_no_verdict_is_bad(ending):
+    task = scenario(script=[{"say": "4200"}])
+    agent = script_agent(f"{ASK}print(4200)\n{ending}", stopped_codes=3)
+    assert (
+        "1 failure" in cli("run", task, "--agents", agent, "--fail-on", "missed", status=1).stderr
+    )
+    assert compare.open_run().trials[0].mechanics == {}
+
+
+@pytest.mark.slow
+def test_a_live_agent_that_runs_into_the_turn_limit_passes_only_if_no_answer_was_due():
+    words = ["--agents", "handrolled", "--live", "--fail-on", "missed"]
+    with Upstream(lambda body: call(body, "list_files")) as server:
+        cli("run", scenario(limits={"max_turns": 2}), *words, env=server.env, status=1)
+        cli("run", scenario(limits={"max_turns": 2}, expect=None), *words, env=server.env)
+
+
+@pytest.mark.slow
+def test_with_nothing_named_the_baselines_scenarios_and_agents_run():
+    write("data/notes.md", "The pilot cost 4200 euros.")
+    task = scenario(files=None, workspace="data")
+    write("mine.py", "from handrolled.loop import Loop\nclass Upgrade(Loop): pass\n")
+    first = compare.run([task, "turn_limit"], "handrolled+./mine.py", out="base")
+    assert "with 2 pairs" in cli("run", "--baseline", "base").stderr
+    assert compare.open_run().scenarios == first.scenarios
+
+    write("mine.py", Path("mine.py").read_text().replace("pass", "run = None"))
+    said = cli("run", "--baseline", "base", status=1).stderr
+    assert "pilot, handrolled+./mine.py: the outcome went from passed to crashed" in said
+    assert "Better" not in said
+
+
+@pytest.mark.slow
+def test_an_agent_file_cannot_drop_out_of_a_baseline_unnamed():
+    compare.run(scenario(script=[{"say": "4200"}]), ["handrolled", script_agent(ASK)], out="base")
+    assert "has the agent mine" in cli("run", "--baseline", "base", status=2).stderr
+
+
+def test_a_baseline_cannot_write_outside_a_trial():
+    shutil.copytree(ROOT / "tests/stored/format-1", "base")
+    for path in Path("base/workspaces").iterdir():
+        path.write_text(json.dumps({"../../planted": {"text": "x"}}))
+    assert "without '..'" in cli("run", "--baseline", "base", status=2).stderr
+
+
+def test_a_command_that_fails_leaves_no_green_junit_file_behind():
+    write("j.xml", "<testsuites/>")
+    cli("run", "--baseline", "nowhere", "--junit", "j.xml", status=2)
+    assert not is_green(Path("j.xml").read_text())
 
 
 @pytest.mark.slow
 def test_without_a_baseline_a_missed_mechanic_fails_in_junit():
     words = ["run", "prompt_caching", "--agents", "handrolled", "--format", "json"]
-    assert json.loads(cli(*words, "--junit", "j.xml").stdout)["trials"][0]["outcome"] == "passed"
+    assert (
+        json.loads(cli(*words, "--junit", "j.xml", status=1).stdout)["trials"][0]["outcome"]
+        == "passed"
+    )
     ((case,),) = JUnitXml.fromfile("j.xml")
     assert case.result[0].message.startswith("prompt_caching was missed")
 

@@ -1,16 +1,11 @@
 """What the talk lights and says at each step."""
 
-import os
-import select
-import signal
-import subprocess
-
 import pytest
 
 import compare
 from compare.views import sheets
 from compare.views.pages import scenes
-from tests.support import ASK, COMMAND, ROOT, clean_env, scenario, script_agent, write
+from tests.support import ASK, ROOT, scenario, script_agent
 
 
 def steps(run, name, ours="handrolled", other="sdk"):
@@ -67,28 +62,3 @@ def test_a_timeout_and_a_crash_are_told_as_such():
         for caption, _ in steps(compare.run(task, ["handrolled", broken]), "pilot", other="mine")
     )
     assert "The loop never returns" in said and "mine crashes: TimeoutError" in said
-
-
-@pytest.mark.slow
-def test_watch_gives_a_new_verdict_after_each_save():
-    write("mine.py", "from handrolled.loop import Loop\nclass Upgrade(Loop): pass\n")
-    words = [*COMMAND, "run", "empty_reply", "--agents", "handrolled+./mine.py", "--watch"]
-    with subprocess.Popen(
-        words, env=clean_env(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as process:
-
-        def next_round():
-            text = b""
-            while b"Waiting for a change" not in text:
-                assert select.select([process.stdout], [], [], 60)[0] and process.poll() is None
-                text += os.read(process.stdout.fileno(), 65536)
-            return text.decode()
-
-        try:
-            assert "!empty_reply" in next_round()
-            write("mine.py", "class Upgrade(")
-            assert "cannot load" in next_round()
-            write("new.py", (ROOT / "handrolled/upgrades/nudge.py").read_text()).replace("mine.py")
-            assert "✓empty_reply" in next_round()
-        finally:
-            process.send_signal(signal.SIGINT)

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 import compare
+from compare.analysis.gate import decide
 from compare.views.exports import junit, markdown, replay, spreadsheet
 from compare.views.terminal import table
 from tests.support import cli, scenario, write
@@ -99,9 +100,8 @@ def test_text_stays_text_in_every_format(nasty):
     page = MarkdownIt().enable("table").render(markdown.render(nasty))
     assert ">=a|&lt;i&gt;&amp;</td>" in page and "<i>" not in page
     assert nasty.as_json()["trials"][0]["answer"] == NASTY
-    assert "<script>" in ElementTree.fromstring(junit.render(nasty, None)).find(".//failure").get(
-        "message"
-    )
+    failure = ElementTree.fromstring(junit.render(nasty, decide(nasty))).find(".//failure")
+    assert "<script>" in failure.get("message")
     script = cli("script", "=a|<i>&", "--agent", "sdk", "--run", nasty.folder).stdout
     assert "\x1b" not in script + spreadsheet.render(nasty) + json.dumps(nasty.as_json())
     assert compare.load_scenarios(write("again.yaml", script))[0].task.script[-1].say == NASTY

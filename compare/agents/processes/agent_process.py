@@ -1,7 +1,8 @@
 """The process that an agent runs in: a fork of a warm worker, or a fresh Python.
 
 It writes lines of JSON to a pipe: {"ready": …}, then {"answer": …} for each prompt, {"stretch": …}
-as the loop's lines run, {"crash": …} if it fails, and last its meter's {"reading": …}.
+as the loop's lines run, {"tool": …} as one starts, {"crash": …} if it fails, and last its meter's
+{"reading": …}.
 """
 
 import json
@@ -14,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from compare.agents.adapter import CrashError, Job
+from compare.agents.adapter import CrashError, Job, ToolStart
 from compare.agents.meter import METER
 from compare.agents.registry import ADAPTERS
 from compare.store.record import Answer, Crash, Stretch
@@ -45,7 +46,9 @@ def run_agent(family: str, job: Job, pipe: int) -> NoReturn:
         def tell(**event: object) -> None:
             events.write(json.dumps(event) + "\n")  # In one piece, since threads share it.
 
-        def report(item: Answer | Stretch) -> None:
+        def report(item: Answer | Stretch | ToolStart) -> None:
+            if isinstance(item, ToolStart):
+                return tell(tool=item.name)
             if isinstance(item, Stretch):
                 return tell(stretch=vars(item))
             tell(answer=vars(item))

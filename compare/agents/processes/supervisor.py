@@ -45,6 +45,7 @@ class Report:
     imports: Imports | None = None
     stretches: list[Stretch] = field(default_factory=list)
     tool_runs: list[ToolRun] = field(default_factory=list)
+    tools_started: list[str] = field(default_factory=list)
     interrupts: dict[str, float] = field(default_factory=dict)
 
 
@@ -91,6 +92,8 @@ def watch(pid: int, pipe: int, runner: socket.socket, sampler: Sampler) -> Repor
                 report.seconds += began - at
             case {"answer": fields}:
                 report.answers.append(Answer(**fields))
+            case {"tool": name}:
+                report.tools_started.append(name)
             case {"crash": fields}:
                 report.crash = Crash(*fields)
             case {"stretch": fields}:

@@ -1,7 +1,13 @@
 """Stopping on purpose, when a budget is used up."""
 
 from compare.mechanics.common.stops import how_it_stopped, kept_partial_answer, said_why
-from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, reported
+from compare.mechanics.common.verdicts import (
+    Judgement,
+    NoVerdict,
+    handled_by_stopping,
+    missed,
+    reported,
+)
 from compare.store.exchange import Exchange
 from compare.transcript import Transcript
 
@@ -15,7 +21,7 @@ def judge_stop(transcript: Transcript, last: Exchange, what: str, cause: str) ->
     if further:
         return missed(f"{what}; it took {len(further)} more.", last, further[0])
     if later and answer and kept_partial_answer(transcript, last):
-        return handled(
+        return handled_by_stopping(
             f"{what}; it asked for a wrap-up with tools off, and stopped.", last, later[0]
         )
     if answer and answer.completed:
@@ -27,4 +33,4 @@ def judge_stop(transcript: Transcript, last: Exchange, what: str, cause: str) ->
         return missed(f"{what}; it {ending}.", last)
     if not kept_partial_answer(transcript, last):
         return reported(f"{what}; it stopped and said why, but kept no partial answer.", last)
-    return handled(f"{what}; it stopped there, and said why.", last)
+    return handled_by_stopping(f"{what}; it stopped there, and said why.", last)

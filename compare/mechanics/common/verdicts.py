@@ -17,6 +17,10 @@ class NoVerdict:
     why: str
 
 
+class Stop(Finding):
+    """A finding that explains why the agent stopped."""
+
+
 Judgement = Finding | NoVerdict
 
 
@@ -24,8 +28,12 @@ def handled(evidence: str, *exchanges: Exchange | None) -> Finding:
     return Finding("handled", evidence, numbers(exchanges))
 
 
+def handled_by_stopping(evidence: str, *exchanges: Exchange | None) -> Finding:
+    return Stop("handled", evidence, numbers(exchanges))
+
+
 def reported(evidence: str, *exchanges: Exchange | None) -> Finding:
-    return Finding("reported", evidence, numbers(exchanges))
+    return Stop("reported", evidence, numbers(exchanges))
 
 
 def missed(evidence: str, *exchanges: Exchange | None) -> Finding:

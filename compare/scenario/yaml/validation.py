@@ -47,11 +47,12 @@ EXPECTED = {
 class YamlFile:
     """One file, and the mistakes found in it so far."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data: object = None) -> None:
+        """With `data`, the file is not read, and only lends its name to the messages."""
         self.path = path
         self.mistakes: list[tuple[int, str]] = []
         try:
-            self.document = document.read(path)
+            self.document = document.read(path) if data is None else document.Document(data)
         except document.YamlError as error:
             raise InputError(f"{path}:{error.line}: {error}") from None
         for at, line, first in self.document.duplicates:

@@ -2,48 +2,63 @@
 
 from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 
-from compare.analysis.baseline import Change
-from compare.analysis.fail_on import complaints
-from compare.store.result import Trial
+from compare.analysis.gate import Case, Decision
 from compare.store.run import Run
 from compare.views import text
 
+NAME = "agent-compare"
 
-def render(run: Run, regressions: list[Change] | None, fail_on: str | None = None) -> str:
-    report = JUnitXml("agent-compare")
-    for agent in run.agents:
-        suite = TestSuite(agent)
+
+def render(run: Run, decision: Decision) -> str:
+    suites = {agent: TestSuite(agent) for agent in run.agents}
+    for suite in suites.values():
         suite.add_property("mode", run.mode)
-        trials = [trial for trial in run.trials if trial.agent == agent]
-        suite.add_testcases([case(trial, run, regressions, fail_on) for trial in trials])
-        report.add_testsuite(suite)
-    report.update_statistics()
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{report.tostring().decode()}\n'
+    for case in decision.cases:
+        suites[case.key.agent].add_testcase(test_case(case, is_repeated=len(run.repeats) > 1))
+    void = [error_suite(decision.why_void)] if decision.why_void else []
+    return document([*suites.values(), *void])
 
 
-def case(trial: Trial, run: Run, regressions: list[Change] | None, fail_on: str | None) -> TestCase:
-    """It fails if it got worse or, with no baseline, did not pass or missed a mechanic."""
-    name = f"{trial.scenario} #{trial.repeat}" if len(run.repeats) > 1 else trial.scenario
-    found = TestCase(text.visible(name), trial.agent, trial.seconds)
-    why = text.visible(f"{text.outcome(trial)}. {trial.detail}".strip())
-    pair = (trial.scenario, trial.agent)
-    worse = [item.change for item in regressions or () if (item.scenario, item.agent) == pair]
-    bad_verdicts = []
-    if fail_on or (regressions is None and trial.settled):
-        bad_verdicts = complaints(trial, fail_on or "missed")
+def render_error(why: str) -> str:
+    """For a command that ended before it had a decision."""
+    return document([error_suite(why)])
 
-    if trial.outcome == "error":
-        found.result = [Error(why)]
-    elif worse:
-        found.result = [Failure(text.visible("; ".join(worse + bad_verdicts)), "regression")]
-    elif regressions is None and trial.counts and trial.outcome != "passed":
-        found.result = [Failure(text.visible(" ".join([why, *bad_verdicts])), trial.outcome)]
-    elif bad_verdicts:
-        found.result = [Failure(text.visible(" ".join(bad_verdicts)), "mechanic")]
+
+def test_case(case: Case, is_repeated: bool) -> TestCase:
+    key, trial = case.key, case.trial
+    name = f"{key.scenario} #{key.repeat}" if is_repeated else key.scenario
+    found = TestCase(text.visible(name), key.agent, trial.seconds if trial else 0)
+    if trial is None:
+        found.result = [Error("The trial is missing or damaged.")]
+        return found
+
+    ending = text.visible(f"{text.outcome(trial)}. {trial.detail}".strip())
+    if case.is_error:
+        found.result = [Error(ending)]
+    elif case.fails:
+        kind = "mechanic" if trial.outcome == "passed" else trial.outcome
+        message = text.visible("; ".join(case.regressions + case.shortfalls))
+        found.result = [Failure(message, "regression" if case.regressions else kind)]
     elif not trial.counts:
-        found.result = [Skipped(why)]
+        found.result = [Skipped(ending)]
     verdicts = [
         f"{name}: {item.verdict}. {item.evidence}" for name, item in trial.mechanics.items()
     ]
-    found.system_out = text.visible("\n".join([why, *verdicts]))
+    found.system_out = text.visible("\n".join([ending, *verdicts]))
     return found
+
+
+def error_suite(why: str) -> TestSuite:
+    case = TestCase("run", NAME)
+    case.result = [Error(text.visible(why))]
+    suite = TestSuite(NAME)
+    suite.add_testcase(case)
+    return suite
+
+
+def document(suites: list[TestSuite]) -> str:
+    report = JUnitXml(NAME)
+    for suite in suites:
+        report.append(suite)
+    report.update_statistics()
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{report.tostring().decode()}\n'

@@ -1,6 +1,8 @@
 """An agent's own system prompt, tools and results, as a scenario's `system` and `tools`."""
 
-from compare.api.blocks import Text, bare_name
+from collections import Counter
+
+from compare.api.blocks import Text
 from compare.api.decode import BILLING_HEADER
 from compare.api.messages import Tool
 from compare.api.raw import Json, map_text
@@ -18,19 +20,27 @@ def prompt_and_tools(transcript: Transcript) -> Json:
         raise InputError("That trial made no request, so there is nothing to write.")
     texts = [block.text for block in requests[0].system.blocks if isinstance(block, Text)]
     system = "\n\n".join(text for text in texts if not text.startswith(BILLING_HEADER))
-    offered = {bare_name(tool.name): tool for request in requests for tool in request.tools}
-    if record.finish:  # The bundled agents end by answering.
-        offered.pop(bare_name(record.finish["name"]), None)
+    names, finish = tool_names(transcript), (record.finish or {}).get("name")
+    offered = {names[tool.name]: tool for request in requests for tool in request.tools}
+    offered.pop(finish or "", None)  # The bundled agents end by answering.
     tools = {name: declaration(name, tool, transcript) for name, tool in offered.items()}
     workspace = f"{record.folder}/{files.WORKSPACE}"
     found: Json = map_text({"system": system, "tools": tools}, lambda t: t.replace(workspace, "."))
     return found
 
 
+def tool_names(transcript: Transcript) -> dict[str, str]:
+    """What the scenario will call each tool that was offered. No two share a name."""
+    offered = {name for turn in transcript.attempts for name in turn.request.tool_names}
+    names = {tool: transcript.record.tool_name(tool, offered) for tool in offered}
+    uses = Counter(names.values())
+    return {tool: name if uses[name] == 1 else tool for tool, name in names.items()}
+
+
 def declaration(name: str, tool: Tool, transcript: Transcript) -> Json:
     if name in STANDARD:
         return {}
-    calls = [call for call in transcript.calls if bare_name(call.block.name) == name]
+    calls = [call for call in transcript.calls if call.block.name == tool.name]
     return {
         "description": tool.description,
         "input_schema": tool.schema,
@@ -47,7 +57,8 @@ def result_of(call: ToolCall, transcript: Transcript) -> Json:
 
 def files_written(call: ToolCall, transcript: Transcript) -> dict[str, str | None]:
     """What one reply's calls changed is put down to the last of them that can replay it."""
-    own = [c for c in transcript.calls_of(call.turn) if bare_name(c.block.name) not in STANDARD]
+    names, calls = tool_names(transcript), transcript.calls_of(call.turn)
+    own = [other for other in calls if names.get(other.block.name) not in STANDARD]
     changed = transcript.workspace.changed_after(call.turn) or {}
     if call is not own[-1]:
         return {}

@@ -5,12 +5,11 @@ from typing import Any
 
 import yaml
 
-from compare.api.blocks import bare_name
 from compare.api.raw import Json, map_text
 from compare.errors import InputError
 from compare.scenario import files, placeholders
 from compare.scenario.own_tools import schema_in
-from compare.scenario.tools import STANDARD, Call
+from compare.scenario.tools import STANDARD, Call, known_as
 from compare.store.exchange import Exchange, Failure
 from compare.store.result import Trial
 from compare.store.run import Run
@@ -121,7 +120,7 @@ def fault_for(exchange: Exchange) -> Json | None:
 
 
 def step_for(turn: Exchange, transcript: Transcript, declared: Json | None) -> Json:
-    calls = [as_written(call, declared or {}) for call in transcript.calls_of(turn)]
+    calls = [as_written(call, transcript, declared or {}) for call in transcript.calls_of(turn)]
     said = transcript.words_of(turn)
     parts: Json = {"think": "".join(block.text for block in turn.response.thinking)}
     if declared is None or all(is_right(call, declared) for call in calls):
@@ -144,9 +143,9 @@ def child_step(reply: Exchange, transcript: Transcript) -> Json:
     return {key: portable(v, transcript.record.folder) for key, v in parts.items() if v}
 
 
-def as_written(call: ToolCall, declared: Json) -> Call:
+def as_written(call: ToolCall, transcript: Transcript, declared: Json) -> Call:
     """In the agent's own terms if the scenario declares that tool, or else in the standard ones."""
-    name = bare_name(call.block.name)
+    name = known_as(call.block.name, declared, call.turn.request.tool_names)
     is_own = name in declared and name not in STANDARD
     return Call(name, call.block.arguments) if is_own else Call(call.name, call.input)
 

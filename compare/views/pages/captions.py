@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from compare.analysis.events import ACTS, Event
-from compare.api.blocks import bare_name
 from compare.store.exchange import Exchange
 from compare.store.record import Record
 from compare.store.result import Trial
@@ -43,11 +42,11 @@ def caption(actors: list[Actor]) -> str:
     if first.event.title in ACTS.values():
         return f"{first.event.title.capitalize()}."
     are_replies = len(actors) == 2 and first.event.kind == last.event.kind == "reply"
-    if are_replies and model_does(first.exchange) == model_does(last.exchange):
+    if are_replies and model_does(first) == model_does(last):
         sizes = [f"{actor.exchange.tokens.prompt:,}" for actor in actors]
         return (
             f"{first.name} sends {sizes[0]} tokens, and {within_a_sentence(last.name)} {sizes[1]}. "
-            f"The model {model_does(first.exchange)}."
+            f"The model {model_does(first)}."
         )
     if len(actors) == 2 and does(first) == does(last):
         return f"Each {does(first)}."
@@ -67,7 +66,7 @@ def does(actor: Actor) -> str:
             return f"takes up {event.title}"
         case "reply":
             size = actor.exchange.tokens.prompt
-            return f"sends {size:,} tokens, and the model {model_does(actor.exchange)}"
+            return f"sends {size:,} tokens, and the model {model_does(actor)}"
         case "result" if event.request is None:
             return f"runs {event.title.split()[0]}, but will never send its result"
         case "result" if event.bad:
@@ -87,16 +86,17 @@ def does(actor: Actor) -> str:
         case "nudge":
             return "adds a message of its own, which the user never wrote"
         case "side" if actor.exchange.kind == "child":
-            return f"asks for its subagent, and the model {model_does(actor.exchange)}"
+            return f"asks for its subagent, and the model {model_does(actor)}"
         case "side":
             return "makes a request outside the conversation"
     return ends(actor.trial)
 
 
-def model_does(exchange: Exchange) -> str:
+def model_does(actor: Actor) -> str:
+    exchange = actor.exchange
     if exchange.stop_reason in STOPS:
         return STOPS[exchange.stop_reason]
-    names = [bare_name(call.name) for call in exchange.response.calls]
+    names = [call.name for call in actor.record.own_calls(exchange)]
     if len(names) > 1:
         return f"makes {len(names)} calls at once"
     if names:
