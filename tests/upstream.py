@@ -20,8 +20,8 @@ def call(body, tool, **input):
     return {"content": [block], "stop_reason": "tool_use"}
 
 
-def error(status, message, **headers):
-    return {"status": status, "message": message, "headers": headers}
+def error(status, message, code=None, **headers):
+    return {"status": status, "message": message, "code": code, "headers": headers}
 
 
 def events(message):
@@ -65,14 +65,15 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self, body, reply, size):
         if "status" in reply:
             said = {"type": "error", "error": {"type": "api_error", "message": reply["message"]}}
+            if reply["code"]:
+                said["error"]["details"] = {"error_code": reply["code"]}
             self.begin(reply["status"], "application/json", reply["headers"])
             self.wfile.write(json.dumps(said).encode())
             return
         usage = {"input_tokens": size // 3, "output_tokens": 17} | reply.get("usage", {})
         with self.server.lock:
             self.server.ledger.update(usage)
-        if reply.get("silent"):
-            usage = dict.fromkeys(usage, 0)
+        usage = dict.fromkeys(usage, 0) if reply.get("silent") else usage | reply.get("terms", {})
         message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
         message |= {"model": body["model"], "content": reply["content"]}
         message |= {"stop_reason": reply["stop_reason"], "usage": usage}

@@ -11,6 +11,7 @@ from compare.agents.adapter import TOLD_SETTINGS, CrashError, Job, Reporter
 from compare.agents.launch import confined
 from compare.agents.terminal import Terminal
 from compare.scenario.placeholders import fill, names_in
+from compare.store import blanking
 from compare.store.record import Answer
 from handrolled.sandbox import processes
 
@@ -67,7 +68,7 @@ def answer_from(ended: processes.Ended, job: Job) -> Answer:
     printed = f"{ended.stdout}\n{ended.stderr}"
     says_so = any(re.search(pattern, printed, re.MULTILINE) for pattern in job.options["stopped"])
     if says_so or ended.code in job.options["stopped_codes"]:
-        return Answer(output, False, "stopped", ended.stderr.strip()[-ERROR_KEPT:])
+        return Answer(output, False, "stopped", blanking.tail(ended.stderr.strip(), ERROR_KEPT))
     if ended.code:
         raise CrashError("exit_status", f"The agent exited with status {ended.code}.")
     return Answer(output, completed=True)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from compare.agents import tunnel
 from compare.agents.adapter import CrashError, Job
+from compare.agents.hidden_files import hidden_among
 from compare.agents.meter import METER
 from handrolled import sandbox
 from handrolled.sandbox.policy import Policy
@@ -26,7 +27,11 @@ def confined(job: Job, command: list[str]) -> Iterator[list[str]]:
     here = job.options["here"]
     program = find_program(command[0], here)
     command = [program, *command[1:]]
-    reads = [*READABLE, *job.options["reads"], here, *installation(program, Path(job.user_home))]
+    installed = installation(program, Path(job.user_home))
+    reads = [*READABLE, *job.options["reads"], here, *installed]
+    # A program such as project/bin/agent is installed in its project, beside the .env.
+    hidden = [path for folder in installed for path in hidden_among(folder, os.listdir(folder))]
+    withheld = [path for path in dict.fromkeys(job.withheld + hidden) if path not in reads]
     writes = [job.folder]
     if job.bytecode:  # Only a rehearsal may fill it, so no scenario can plant code there.
         (writes if job.is_rehearsal else reads).append(job.bytecode)
@@ -36,7 +41,8 @@ def confined(job: Job, command: list[str]) -> Iterator[list[str]]:
         if sandbox.back_end() == "bubblewrap":
             command = stack.enter_context(tunnel.opened(job.port, Path(job.folder))) + command
         try:
-            yield sandbox.confine(Policy(writes, reads, port=job.port, sweep=False), command)
+            policy = Policy(writes, reads, withheld, port=job.port, sweep=False)
+            yield sandbox.confine(policy, command)
         except (OSError, ValueError) as error:
             raise CrashError("cannot_start", f"The agent cannot start: {error}") from None
 

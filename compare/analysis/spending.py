@@ -31,7 +31,7 @@ def cold_cost(record: Record) -> float | None:
     if paid is None:
         return None
     borrowed = borrowed_cache(record).items()
-    return round(paid + sum(prices.cold_surcharge(model, n) for model, n in borrowed if n), DIGITS)
+    return round(paid + sum(surcharge(record, model, n) for model, n in borrowed if n), DIGITS)
 
 
 def warm_cost(record: Record) -> float | None:
@@ -42,8 +42,13 @@ def warm_cost(record: Record) -> float | None:
         return cold
     cached = first.tokens.cache_read + first.tokens.cache_write
     shared = min(cache.shared_between_tasks(first.request), cached)
-    saving = prices.cold_surcharge(first.request.model, shared) if shared else 0
+    saving = surcharge(record, first.request.model, shared) if shared else 0
     return round(cold - saving, DIGITS)
+
+
+def surcharge(record: Record, model: str | None, tokens: int) -> float:
+    factor = max(e.rate_factor for e in record.exchanges if e.request.model == model)
+    return prices.cold_surcharge(model, tokens) * factor
 
 
 def borrowed_cache(record: Record) -> Counter[str | None]:

@@ -47,5 +47,14 @@ def tokens_in(usage: Json | None) -> Tokens:
 
 
 def billed_parts(usage: Json) -> list[Json]:
-    """What the API does on its own side, such as a compaction, is billed only in `iterations`."""
-    return objects(usage.get("iterations")) or [usage]
+    """What the API does on its own side, such as a compaction, is billed only in `iterations`.
+
+    The speed and the region, which are given once, hold for each. Searches go with the last.
+    """
+    if not (iterations := objects(usage.get("iterations"))):
+        return [usage]
+    terms = {key: usage[key] for key in ("speed", "inference_geo") if key in usage}
+    parts = [terms | part for part in iterations]
+    if usage.get("server_tool_use"):
+        parts[-1]["server_tool_use"] = usage["server_tool_use"]
+    return parts

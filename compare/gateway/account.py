@@ -13,8 +13,14 @@ from compare.gateway.spending import Spending
 from compare.gateway.upstream import RedirectError, UnreachableError, Upstream
 from compare.store.exchange import Exchange
 
-ACCOUNT_TROUBLE = re.compile(
-    r"usage limits?|spend.limit|credit balance|billing_error|anthropic-workspace-id"
+# The values of `error.details.error_code` that are about the account, and not about the request.
+ACCOUNT_CODES = re.compile(
+    r"(cmek|organization|parent_organization|workspace|linked|claude_code|storage|sandbox)_.*"
+    r"|.*spend_limit_reached|inference_geo_required"
+)
+# For the errors that have no code.
+ACCOUNT_WORDS = re.compile(
+    r"usage limits?|spend.limit|credit balance|billing_error|anthropic-workspace-id|data.retention"
     r"|(organization|workspace|account|key) (has been|is) (disabled|archived|suspended)",
     re.IGNORECASE,
 )
@@ -58,7 +64,7 @@ class Account:
         is_our_model = exchange.request.model == self.model
         if exchange.status in (401, 403, 407):
             trouble = "rejected the key"
-        elif exchange.status == 402 or ACCOUNT_TROUBLE.search(str(exchange.error)):
+        elif is_account_trouble(exchange):
             trouble = "will not serve this account"
         elif exchange.status == 404 and is_our_model and not self.was_served:
             trouble = f"does not know the model '{self.model}'"
@@ -77,3 +83,11 @@ class Account:
     def end_run(self, error: Exception) -> None:
         if not self.fatal.done():
             self.fatal.set_result(error)
+
+
+def is_account_trouble(exchange: Exchange) -> bool:
+    if exchange.status == 402:
+        return True
+    if exchange.error_code:
+        return ACCOUNT_CODES.fullmatch(exchange.error_code) is not None
+    return ACCOUNT_WORDS.search(str(exchange.error)) is not None

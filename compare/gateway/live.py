@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from compare.api import ceiling, prices, rules
+from compare.api import ceiling, prices, rules, terms
 from compare.api.errors import ApiError
 from compare.api.raw import Json
-from compare.api.usage import tokens_in
+from compare.api.usage import billed_parts, tokens_in
 from compare.gateway.account import Account
 from compare.gateway.halt import HaltError
 from compare.gateway.model import Incoming
@@ -22,7 +22,7 @@ BILLED_STATUSES = (200, 502, 504, 524)
 
 @dataclass
 class Reservation:
-    model: str
+    body: Json
     usage: Json  # The most that the request can use.
     may_be_billed: bool = True
 
@@ -42,11 +42,15 @@ class LiveModel:
 
     async def respond(self, incoming: Incoming, will_be_cut: bool) -> Response:
         exchange = incoming.exchange
-        model = exchange.request.model or self.account.model
-        longest = max(past.tokens.total for past in self.record.exchanges)
-        most = ceiling.most_usage(exchange.body, len(incoming.raw), longest)
-        await self.account.spending.reserve(model, amount(model, most), incoming.connection)
-        reservation = self.reservations[exchange.n] = Reservation(model, most)
+        body = exchange.body | {"model": exchange.request.model or self.account.model}
+        try:
+            most = ceiling.most_usage(body, len(incoming.raw), self.past())
+        except ceiling.NoCeilingError as error:
+            why = f"Its next request was not sent, since --max-cost could not hold it: {error}."
+            raise HaltError("skipped", "spending_cap", why) from None
+        models = [part["model"] for part in billed_parts(most)]
+        await self.account.spending.reserve(models, amount(most, body), incoming.connection)
+        reservation = self.reservations[exchange.n] = Reservation(body, most)
         try:
             response = await self.account.send(incoming.connection.request, incoming.raw)
         except (UnreachableError, HaltError):
@@ -54,6 +58,13 @@ class LiveModel:
             raise
         reservation.may_be_billed = response.status in BILLED_STATUSES
         return response
+
+    def past(self) -> ceiling.Past:
+        past = ceiling.Past(longest=max(e.tokens.total for e in self.record.exchanges))
+        for exchange in (e for e in self.record.exchanges if e.usage_known):
+            for block in exchange.response.thinking:
+                past.thinking[str(block.signature)] = exchange.tokens.output
+        return past
 
     def settle(self, incoming: Incoming, usage_is_final: bool) -> None:
         exchange = incoming.exchange
@@ -66,9 +77,15 @@ class LiveModel:
         if reservation.may_be_billed and not key_is_useless:
             charged = ceiling.usage_to_charge(exchange.usage, usage_is_final, reservation.usage)
             exchange.usage_known = charged == exchange.usage
+        reserved, spent = (
+            amount(usage, reservation.body) for usage in (reservation.usage, charged)
+        )
+        if charged and prices.cost(reservation.body["model"], charged) is None:
+            spent = Amount(
+                max(spent.dollars, reserved.dollars), spent.tokens
+            )  # A part has no price.
         try:
-            model = reservation.model
-            self.account.spending.settle(amount(model, reservation.usage), amount(model, charged))
+            self.account.spending.settle(reserved, spent)
         except OSError as error:
             self.account.end_run(error)
         if exchange.origin == "model":
@@ -81,5 +98,8 @@ class LiveModel:
             return error_response(ApiError(400, str(error)))
 
 
-def amount(model: str, usage: Json) -> Amount:
-    return Amount(prices.cost(model, usage) or 0, tokens_in(usage).total)
+def amount(usage: Json, body: Json) -> Amount:
+    """The dollars are those of the parts that have a price."""
+    parts = billed_parts(terms.with_terms(usage, body))
+    dollars = sum(prices.cost(body["model"], part) or 0 for part in parts)
+    return Amount(dollars, tokens_in(usage).total)

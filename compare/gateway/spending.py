@@ -20,10 +20,11 @@ class Spending:
         self.spent = ledger.total()
         self.in_flight: list[Amount] = []
 
-    async def reserve(self, model: str, most: Amount, connection: Connection) -> None:
+    async def reserve(self, models: list[str], most: Amount, connection: Connection) -> None:
         """Wait while requests in flight hold the room. Halt the trial if there will be none."""
-        if not self.token_cap and not prices.lookup(model):
-            raise HaltError("skipped", "spending_cap", unpriced(model))
+        for model in models:
+            if not self.token_cap and not prices.lookup(model):
+                raise HaltError("skipped", "spending_cap", unpriced(model))
         while why := self.why_not(most, beside=self.in_flight):
             if self.why_not(most, beside=[]) or not connection.is_open:
                 raise HaltError("skipped", "spending_cap", f"{why} Raise that, and add --resume.")

@@ -13,7 +13,7 @@ from compare.gateway.halt import HaltError
 from compare.gateway.server import Gateway
 from compare.gateway.session import Session
 from compare.runner import rehearsal
-from compare.runner.plan import variables_of
+from compare.runner.known_secrets import variables_of
 from compare.scenario import files
 from compare.scenario.format import Task
 from compare.store.damage import validated
@@ -52,6 +52,7 @@ def job_for(task: Task, agent: AgentSpec, session: Session, gateway: Gateway, mo
         token=session.token,
         env=variables_of(agent) | env,
         bytecode=None,
+        withheld=[],
         is_rehearsal=task is rehearsal.TASK,
         is_foreign=agent.is_foreign,
         needs_sandbox=agent.needs_sandbox,

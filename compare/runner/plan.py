@@ -8,15 +8,19 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 
-from compare.agents import install_size, source
+from compare.agents import hidden_files, install_size, source
 from compare.agents.registry import ADAPTERS
 from compare.api import prices
 from compare.errors import InputError
 from compare.gateway.spending import unpriced
 from compare.gateway.upstream import Upstream
+from compare.runner import known_secrets
+from compare.runner.known_secrets import SECRET_NAME, variables_of
 from compare.runner.options import Options
 from compare.scenario import files
 from compare.scenario.load import Scenario, load_scenarios
+from compare.store.blanking import Blanker
+from compare.store.damage import validated
 from compare.store.setup import FORMAT, AgentSpec, Code, Setup
 from handrolled import sandbox
 
@@ -27,8 +31,12 @@ Given = Iterable[str | os.PathLike[str] | Scenario] | str | os.PathLike[str]
 @dataclass
 class Plan:
     scenarios: dict[str, Scenario]
+    agents: dict[str, AgentSpec]
+    withheld: dict[str, list[str]]  # The files that each agent may not read.
     options: Options
     upstream: Upstream | None
+    blanker: Blanker
+    # These two are what the run's folder gets, so their secrets are blanked.
     workspaces: dict[str, str]  # As JSON text, by fingerprint.
     setup: Setup
 
@@ -40,13 +48,18 @@ def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
     if upstream and not options.token_cap and not price:
         raise InputError(unpriced(options.model))
 
-    workspaces, stored = {}, {}
+    stored = {name: scenario.stored() for name, scenario in scenarios.items()}
+    names = [[agent.name, agent.options.get("here")] for agent in agents]
+    public = json.dumps([stored, names, options.model], ensure_ascii=False)
+    blanker = Blanker(known_secrets.find(agents, upstream, public))
+
+    workspaces = {}
     for name, scenario in scenarios.items():
-        workspace = json.dumps(scenario.files)
-        fingerprint = files.fingerprint(workspace)
-        workspaces[fingerprint] = workspace
-        stored[name] = scenario.stored() | {"files": fingerprint}
-        keep_key_out(upstream, workspace + json.dumps(stored[name]), str(scenario.path))
+        if upstream:
+            keep_key_out(upstream, json.dumps([scenario.files, stored[name]]), str(scenario.path))
+        workspace = json.dumps(blanker.data(scenario.files))
+        stored[name]["files"] = files.fingerprint(workspace)
+        workspaces[stored[name]["files"]] = workspace
     for agent in agents:
         described = json.dumps([asdict(agent), variables_of(agent)])
         keep_key_out(upstream, described, f"The agent {agent.name}")
@@ -62,14 +75,17 @@ def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
         repeat=options.repeat,
         versions=versions(),
         sandbox=sandbox.back_end(),
-        agents=agents,
+        agents=[known_secrets.without_secret_settings(agent) for agent in agents],
         scenarios=stored,
         code=code_of(agents),
         programs={agent.name: program_of(agent) for agent in agents},
         notes=[note for scenario in scenarios.values() for note in scenario.notes],
         install_mb=install_sizes(agents),
     )
-    return Plan(scenarios, options, upstream, workspaces, setup)
+    setup = validated(Setup, blanker.data(asdict(setup)))
+    by_name = {agent.name: agent for agent in agents}
+    withheld = {agent.name: hidden_files.withheld_from(agent) for agent in agents}
+    return Plan(scenarios, by_name, withheld, options, upstream, blanker, workspaces, setup)
 
 
 def gather(given: Given) -> dict[str, Scenario]:
@@ -82,10 +98,6 @@ def gather(given: Given) -> dict[str, Scenario]:
     if len(scenarios) < len(loaded):
         raise InputError("Two scenarios have the same name.")
     return scenarios
-
-
-def variables_of(agent: AgentSpec) -> dict[str, str]:
-    return {name: os.environ[name] for name in agent.variables if name in os.environ}
 
 
 def keep_key_out(upstream: Upstream | None, text: str, owner: str) -> None:
@@ -111,4 +123,6 @@ def install_sizes(agents: list[AgentSpec]) -> dict[str, int]:
 
 
 def program_of(agent: AgentSpec) -> str:
-    return source.fingerprint(ADAPTERS[agent.family].source_files(agent), variables_of(agent))
+    """A password could be guessed from a fingerprint, so it has no part in one."""
+    variables = {k: v for k, v in variables_of(agent).items() if not SECRET_NAME.search(k)}
+    return source.fingerprint(ADAPTERS[agent.family].source_files(agent), variables)

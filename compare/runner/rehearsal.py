@@ -8,6 +8,7 @@ from pathlib import Path
 from compare.errors import InputError
 from compare.scenario.format import Step, Task
 from compare.scenario.load import Scenario
+from compare.store.blanking import Blanker
 from compare.store.record import Record
 
 FIRST_LINE, SECOND_LINE = "Say hello to me.", "Please use no tools."
@@ -17,7 +18,8 @@ FEWEST_TRIALS = 3  # For fewer, it would cost more time than it saves.
 OUTPUT_SHOWN = 2000
 ADVICE = (
     "It must post to ANTHROPIC_BASE_URL + /v1/messages, with ANTHROPIC_API_KEY as its key. It can "
-    "read only its own folder, its program's, the files in its command, and those under `reads`."
+    "read only its own folder, its program's, the files in its command, and those under `reads`. "
+    "A hidden file, such as .env, must be named under `reads`."
 )
 
 
@@ -27,7 +29,7 @@ def offered_tools(record: Record) -> list[str] | None:
     return requests[0].tool_names if requests else None
 
 
-def cannot_start(agent: str, record: Record) -> InputError:
+def cannot_start(agent: str, record: Record, blanker: Blanker) -> InputError:
     how = record.crash.detail if record.crash else "It exited."
     if record.exit == "timeout":
         how = "It was still running at the deadline."
@@ -35,5 +37,5 @@ def cannot_start(agent: str, record: Record) -> InputError:
     lines = [f"The agent {agent} never called the Messages API. {how}", ADVICE]
     lines.append(f"Paths that it asked for: {', '.join(record.stray_paths) or 'none'}")
     for name, text in (("stdout", stdout), ("stderr", record.stderr)):
-        lines.append(f"Its {name}: {text.strip()[-OUTPUT_SHOWN:] or '(nothing)'}")
-    return InputError("\n".join(lines))
+        lines.append(f"Its {name}: {blanker.text(text).strip()[-OUTPUT_SHOWN:] or '(nothing)'}")
+    return InputError(blanker.text("\n".join(lines)))

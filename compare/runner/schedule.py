@@ -54,6 +54,7 @@ class Schedule:
         self.total = len(run.planned())
         self.done = self.total - len(self.keys)
         self.disk = DiskSpace(pool.scratch)
+        self.spending: Spending | None = None  # Of a live run.
         self.crowded_out: list[TrialKey] = []  # Those that ran while the disk was full.
 
         # `jobs` trials run at once, and `busy` of them may be using a core.
@@ -89,8 +90,9 @@ class Schedule:
         if not self.plan.upstream:
             return None
         options = self.plan.options
-        spending = Spending(self.run.ledger, options.max_cost, options.token_cap)
-        account = Account(self.plan.upstream, spending, options.model)
+        self.run.repair_ledger()
+        self.spending = Spending(self.run.ledger, options.max_cost, options.token_cap)
+        account = Account(self.plan.upstream, self.spending, options.model)
         stack.push_async_callback(account.http.close)
         return account
 
@@ -113,11 +115,11 @@ class Schedule:
                 await self.save(trial, record)
 
     async def save(self, trial: Trial, record: Record) -> None:
-        # An agent can put together a key that the API sent in pieces.
-        redact = self.plan.upstream.secrets.hide if self.plan.upstream else str
-        await asyncio.to_thread(writing.save, self.run, trial, record, redact)
+        if self.spending:
+            record.run_spent = self.spending.spent
+        stored = await asyncio.to_thread(writing.save, self.run, trial, record, self.plan.blanker)
         self.done += 1
-        self.progress(trial, self.done, self.total)
+        self.progress(stored, self.done, self.total)
 
 
 def cores() -> int:

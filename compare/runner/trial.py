@@ -55,7 +55,6 @@ class TrialRunner:
         self.account = account
         self.busy = busy
         self.disk_space = disk_space
-        self.agents = {agent.name: agent for agent in plan.setup.agents}
         self.fingerprint = setup_fingerprint(plan.setup)
         self.code_runs = CodeRuns()
         self.rehearsals: dict[str, asyncio.Task[list[str] | None]] = {}
@@ -63,7 +62,7 @@ class TrialRunner:
         self.started: set[str] = set()  # The agents that have been seen to call the API.
 
     async def run(self, key: TrialKey) -> tuple[Trial, Record]:
-        scenario, agent = self.plan.scenarios[key.scenario], self.agents[key.agent]
+        scenario, agent = self.plan.scenarios[key.scenario], self.plan.agents[key.agent]
         expect, is_scripted = scenario.task.expect, self.account is None
         record = self.new_record(scenario, agent)
         offered = await self.tools_from_rehearsal(agent)
@@ -82,7 +81,7 @@ class TrialRunner:
         if record.exchanges:
             self.started.add(agent.name)
         elif agent.is_foreign and agent.name not in self.started:
-            raise rehearsal.cannot_start(agent.name, record)
+            raise rehearsal.cannot_start(agent.name, record, self.plan.blanker)
         return trial, record
 
     async def tools_from_rehearsal(self, agent: AgentSpec) -> list[str] | None:
@@ -103,7 +102,7 @@ class TrialRunner:
         if record.exchanges:
             self.started.add(agent.name)
         elif record.exit == "timeout":  # One that only crashed may need its scenarios' files.
-            raise rehearsal.cannot_start(agent.name, record)
+            raise rehearsal.cannot_start(agent.name, record, self.plan.blanker)
         return rehearsal.offered_tools(record)
 
     def new_record(self, scenario: Scenario, agent: AgentSpec) -> Record:
@@ -179,6 +178,7 @@ class TrialRunner:
             await asyncio.to_thread(folder.prepare)
             job = job_for(task, agent, session, self.gateway, self.plan.options.model)
             job.bytecode = self.bytecode.get(agent.name)
+            job.withheld = self.plan.withheld[agent.name]
             await self.run_agent(session, agent, job)
             await asyncio.to_thread(folder.note_final_state)
             if self.plan.setup.sandbox:

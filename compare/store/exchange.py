@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal
 
-from compare.api import prices
+from compare.api import prices, terms
 from compare.api.decode import Decoder
 from compare.api.errors import PASSING, THREAD_UNSUPPORTED
 from compare.api.messages import Message, Request
-from compare.api.raw import Json
-from compare.api.usage import Tokens, tokens_in
+from compare.api.raw import Json, as_object
+from compare.api.usage import Tokens, billed_parts, tokens_in
 from compare.scenario.files import Entry
 
 # A request's conversation: the main one, a summary of it, a subagent's, or any other.
@@ -65,10 +65,16 @@ class Exchange:
         self.decoder = Decoder()  # A record replaces it with one that all its exchanges share.
 
     def bill(self, usage: Json) -> None:
-        model, tokens = self.request.model, tokens_in(usage)
-        self.usage, self.cost_usd = usage, prices.cost(model, usage)
-        self.prompt_usd = prices.uncached_prompt(model, tokens.prompt)
-        self.cache_usd = prices.cache_effect(model, usage, self.cost_usd)
+        model, billed = self.request.model, terms.with_terms(usage, self.body)
+        self.usage, self.cost_usd = usage, prices.cost(model, billed)
+        self.prompt_usd = prices.uncached_prompt(model, billed)
+        self.cache_usd = prices.cache_effect(model, billed, self.cost_usd)
+
+    @property
+    def rate_factor(self) -> float:
+        """How much dearer its speed and its region made each token."""
+        first = billed_parts(terms.with_terms(self.usage or {}, self.body))[0]
+        return prices.factor(self.request.model, first) or 1
 
     @property
     def request(self) -> Request:
@@ -90,6 +96,11 @@ class Exchange:
     @property
     def error_type(self) -> str:
         return str(self.error.get("type", "error")) if self.error else "error"
+
+    @property
+    def error_code(self) -> str | None:
+        code = as_object(as_object(self.error).get("details")).get("error_code")
+        return code if isinstance(code, str) else None
 
     @property
     def message(self) -> str:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from compare.store.damage import DAMAGE
 
+ROUNDING = 1e-9  # Dollars.
+
 
 @dataclass(frozen=True)
 class Amount:
@@ -27,6 +29,12 @@ class Ledger:
     def add(self, amount: Amount) -> None:
         with self.path.open("a") as file:
             file.write("\n" + json.dumps({"cost_usd": amount.dollars, "tokens": amount.tokens}))
+
+    def make_up_to(self, least: Amount) -> None:
+        """If lines have been lost, add one in their place."""
+        lost = least - self.total()
+        if lost.dollars > ROUNDING or lost.tokens > 0:
+            self.add(Amount(max(lost.dollars, 0), max(lost.tokens, 0)))
 
     def total(self) -> Amount:
         """With what was spent on trials that were killed, or run again."""

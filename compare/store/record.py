@@ -9,6 +9,7 @@ from compare.api.raw import Json
 from compare.scenario import tools
 from compare.scenario.files import Entry, Files, with_changes
 from compare.store.exchange import Exchange
+from compare.store.ledger import Amount
 from compare.store.result import Imports, Resources
 
 # How the agent's process ended. `stopped` means that the workbench ended it.
@@ -119,6 +120,7 @@ class Record:
     stretches: list[Stretch] = field(default_factory=list)
     resources: Resources = field(default_factory=Resources)
     imports: Imports | None = None
+    run_spent: Amount = field(default_factory=Amount)  # By a whole live run, when this was stored.
 
     def __post_init__(self) -> None:
         self.decoder = Decoder(self.folder)

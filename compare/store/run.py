@@ -12,7 +12,7 @@ from compare.errors import InputError, did_you_mean
 from compare.scenario.files import Files
 from compare.store import packing
 from compare.store.damage import DamagedError, reading, validated
-from compare.store.ledger import Ledger
+from compare.store.ledger import Amount, Ledger
 from compare.store.migrations import migrated
 from compare.store.record import Record
 from compare.store.result import Trial, TrialKey
@@ -63,6 +63,14 @@ class Run:
 
     def record(self, trial: Trial) -> Record:
         return read_record(trial_path(self.folder, trial.key), self.files(trial.scenario))
+
+    def repair_ledger(self) -> None:
+        """Each record notes what the run had spent by then, so a lost ledger frees no money."""
+        noted = [Amount()]
+        for trial in filter(None, map(self.find, self.planned())):
+            with suppress(DamagedError):
+                noted.append(self.record(trial).run_spent)
+        self.ledger.make_up_to(Amount(max(a.dollars for a in noted), max(a.tokens for a in noted)))
 
     def files(self, scenario: str) -> Files:
         with reading(self.folder / "run.json"):

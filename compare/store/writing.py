@@ -4,7 +4,7 @@ import fcntl
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import datetime
@@ -14,7 +14,8 @@ from pathlib import Path
 from compare.errors import InputError
 from compare.scenario.files import fingerprint
 from compare.store import disk, packing
-from compare.store.damage import DamagedError
+from compare.store.blanking import Blanker
+from compare.store.damage import DamagedError, validated
 from compare.store.record import Record
 from compare.store.result import Trial
 from compare.store.run import (
@@ -57,10 +58,12 @@ def claimed(
         disk.write(folder / "results.json", json.dumps(run.as_json(), indent=1))
 
 
-def save(run: Run, trial: Trial, record: Record, redact: Callable[[str], str] = str) -> None:
-    parts = (trial.as_json(), packing.pack(record))
+def save(run: Run, trial: Trial, record: Record, blanker: Blanker) -> Trial:
+    """Returns the trial as it was stored."""
+    parts = blanker.data([trial.as_json(), packing.pack(record)])
     text = "".join(json.dumps(part, separators=(",", ":")) + "\n" for part in parts)
-    disk.write(trial_path(run.folder, trial.key), redact(text), durable=run.mode == "live")
+    disk.write(trial_path(run.folder, trial.key), text, durable=run.mode == "live")
+    return validated(Trial, parts[0])
 
 
 def mark_latest(run: Run) -> None:

@@ -64,7 +64,9 @@ def works(name: str) -> bool:
 def wrap(name: str, policy: Policy, command: list[str]) -> list[str]:
     wanted = dict.fromkeys([*SYSTEM, *policy.read])
     present = [path for path in wanted if os.path.exists(path)]
-    return BACK_ENDS[name](replace(policy, read=present)) + command
+    withheld = [path for path in policy.withheld if os.path.exists(path)]
+    policy = replace(policy, read=present, withheld=withheld)
+    return BACK_ENDS[name](policy) + command
 
 
 def advice() -> str:

@@ -27,11 +27,28 @@ def bubblewrap(policy: Policy) -> list[str]:
     command += ["--remount-ro", "/proc"]
     for path in policy.read:
         command += ["--ro-bind", path, path]
+    command += covers(policy)
     for path in policy.write:
         command += ["--bind", path, path]
     if policy.sweep:
         command.append("--die-with-parent")
     return [*command, "--remount-ro", "/", "--"]
+
+
+def covers(policy: Policy) -> list[str]:
+    """Bubblewrap's words for an empty file or folder over each withheld one."""
+    folders = [path for path in policy.withheld if os.path.isdir(path)]
+    words = []
+    for path in policy.withheld:
+        is_file = path not in folders
+        words += (
+            ["--dev-bind", os.devnull, path] if is_file else ["--tmpfs", path]
+        )
+    for path in policy.read_in_withheld:
+        words += ["--ro-bind", path, path]
+    for path in folders:
+        words += ["--remount-ro", path]
+    return words
 
 
 def landlock(policy: Policy) -> list[str]:
@@ -50,6 +67,11 @@ def sandbox_exec(policy: Policy) -> list[str]:
         (allow signal (target same-sandbox))
         (allow file-read* file-map-executable {subpaths(policy.read)})
         (allow file* {subpaths(policy.write)})"""
+    # The last rule that fits a path decides. One with no paths fits all.
+    if policy.withheld:
+        profile += f"(deny file-read* {subpaths(policy.withheld)})"
+    if policy.read_in_withheld:
+        profile += f"(allow file-read* {subpaths(policy.read_in_withheld)})"
     if policy.port:
         address = f'(remote ip "localhost:{policy.port}")'
         profile += f"(allow network-outbound {address})"

@@ -12,6 +12,7 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from threading import Thread
 
 from landlockpy import AccessFS, AccessNet, Ruleset
@@ -57,7 +58,8 @@ def run_confined(policy: Policy, command: list[str]) -> int:
         command, preexec_fn=restrict_child, start_new_session=True
     )
     _, descriptors, _, _ = socket.recv_fds(ours, 1, 1)
-    Thread(target=seccomp.guard_signals, args=descriptors, daemon=True).start()
+    arguments = descriptors[0], policy.write
+    Thread(target=seccomp.answer_questions, args=arguments, daemon=True).start()
     return child.wait()
 
 
@@ -68,9 +70,7 @@ def restrict_paths_and_ports(policy: Policy) -> None:
         handled_net=net_for_abi(ABI),
         best_effort=False,
     ) as rules:
-        for path in policy.read:
-            rights = READ_FOLDER if os.path.isdir(path) else READ_FILE
-            rules.allow_path(path, rights)
+        allow_reading(rules, policy)
         for path in DEVICES:
             rules.allow_path(path, AccessFS.READ_FILE | AccessFS.WRITE_FILE)
         for path in policy.write:
@@ -79,6 +79,25 @@ def restrict_paths_and_ports(policy: Policy) -> None:
             rules.allow_port(policy.port, AccessNet.CONNECT_TCP)
             rules.allow_path("/proc", READ_FOLDER)
         rules.restrict()
+
+
+def allow_reading(rules: Ruleset, policy: Policy) -> None:
+    """Landlock can only allow, so around a withheld path it allows the rest."""
+    withheld = {Path(path).resolve() for path in policy.withheld}
+    around = {folder for path in withheld for folder in path.parents}
+
+    def allow(path: Path) -> None:
+        if path not in around:
+            rules.allow_path(path, READ_FOLDER if path.is_dir() else READ_FILE)
+            return
+        rules.allow_path(path, AccessFS.READ_DIR)
+        for child in path.iterdir():
+            # A rule for a link would be one for its target, wherever that is.
+            if child not in withheld and not child.is_symlink():
+                allow(child)
+
+    for path in policy.read:
+        allow(Path(path).resolve())
 
 
 def drop_capabilities() -> None:

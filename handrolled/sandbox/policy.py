@@ -1,7 +1,8 @@
 """What a confined process may do."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 # Every confined process may read these: programs and their libraries.
 SYSTEM = (
@@ -31,5 +32,14 @@ SYSTEM = (
 class Policy:
     write: list[str]
     read: list[str]
+    withheld: list[str] = field(default_factory=list)  # Cut out of `read`.
     port: int | None = None  # The one loopback port that it may connect to.
     sweep: bool = True  # Whether the processes that it starts end with it.
+
+    @property
+    def read_in_withheld(self) -> list[str]:
+        """It may read a file that `read` names, even in a withheld folder."""
+        withheld = set(map(Path, self.withheld))
+        return [
+            path for path in self.read if withheld & set(Path(path).parents)
+        ]

@@ -10,12 +10,25 @@ from functools import cache
 
 import psutil
 
+from handrolled.sandbox import attributes
+
 # Each of these can act on a file that is outside the policy.
-FILE_CALLS = """chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat
-    utime utimes futimesat utimensat setxattr lsetxattr fsetxattr setxattrat
-    removexattr lremovexattr fremovexattr removexattrat io_uring_setup"""
+FILE_CALLS = """chown fchown lchown fchownat utime utimes futimesat setxattr
+    lsetxattr fsetxattr setxattrat removexattr lremovexattr fremovexattr
+    removexattrat file_setattr io_uring_setup"""
 # The first argument of each of these is the process to be signalled.
 SIGNAL_CALLS = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo"
+# An older libseccomp knows these only by number, the same on every processor.
+NEWER_CALLS = {
+    "pidfd_send_signal": 424,
+    "io_uring_setup": 425,
+    "fchmodat2": 452,
+    "setxattrat": 463,
+    "removexattrat": 466,
+    "file_setattr": 469,
+}
+# Nobody has checked what the calls after those can reach.
+FUTURE_CALLS = range(470, 512)
 
 # What the filter does with a call.
 ALLOW = 0x7FFF0000
@@ -29,6 +42,8 @@ F_SETOWN, F_SETOWN_EX, FIOSETOWN, SIOCSPGRP = 8, 15, 0x8901, 0x8902
 MSG_FASTOPEN = 0x20000000
 SOCKET_TYPE_BITS = 0xF
 CONTINUE = 1
+UNKNOWN_CALL = -1
+FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR = 0x40086602, 0x401C5820
 
 
 class Condition(ctypes.Structure):
@@ -43,7 +58,10 @@ class Condition(ctypes.Structure):
 class Question(ctypes.Structure):
     _fields_ = (
         ("id", c_uint64),
-        ("unused", c_uint64 * 3),
+        ("caller", c_uint32),
+        ("flags", c_uint32),
+        ("call", c_int32),
+        ("unused", c_uint32 * 3),
         ("arguments", c_uint64 * 6),
     )
 
@@ -68,16 +86,20 @@ def equals(argument: int, value: int, mask: int = 0xFFFFFFFF) -> Condition:
     return Condition(argument, MASKED_EQUAL, mask, value)
 
 
+def number_of(call: str) -> int:
+    number = library().seccomp_syscall_resolve_name(call.encode())
+    if number == UNKNOWN_CALL and call not in NEWER_CALLS:
+        raise OSError(f"libseccomp does not know the call {call}.")
+    return NEWER_CALLS.get(call, number)
+
+
 class Filter:
     def __init__(self) -> None:
         self.rules = c_void_p(library().seccomp_init(ALLOW))
 
-    def add(self, action: int, call: str, *conditions: Condition) -> None:
-        number = library().seccomp_syscall_resolve_name(call.encode())
-        if (
-            number < 0
-        ):  # Not a call of this processor, or newer than libseccomp.
-            return
+    def add(self, action: int, call: str | int, *conditions: Condition) -> None:
+        """libseccomp itself passes over a call that this processor lacks."""
+        number = call if isinstance(call, int) else number_of(call)
         array = (Condition * len(conditions))(*conditions)
         add_rule = library().seccomp_rule_add_array
         if add_rule(self.rules, action, number, len(array), array):
@@ -90,13 +112,24 @@ class Filter:
 
 
 def restrict(allow_tcp: bool) -> int:
-    """Filter this process. Returns the descriptor for `guard_signals`."""
+    """Filter this process. Returns the descriptor for `answer_questions`."""
     rules = Filter()
-    for call in FILE_CALLS.split():
-        rules.add(REFUSE, call)
+    for number in FUTURE_CALLS:
+        rules.add(NOT_THERE, number)
+    restrict_attributes(rules)
     restrict_signals(rules)
     restrict_sockets(rules, allow_tcp)
     return rules.load()
+
+
+def restrict_attributes(rules: Filter) -> None:
+    for call in FILE_CALLS.split():
+        rules.add(REFUSE, call)
+    for call in attributes.CALLS:
+        rules.add(ASK_LAUNCHER, call)
+    rules.add(NOT_THERE, "fchmodat2")  # Callers fall back on fchmodat.
+    for command in (FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR):  # As chattr uses.
+        rules.add(REFUSE, "ioctl", equals(1, command))
 
 
 def restrict_signals(rules: Filter) -> None:
@@ -132,8 +165,8 @@ def restrict_sockets(rules: Filter, allow_tcp: bool) -> None:
         rules.add(REFUSE, call, equals(flags, MSG_FASTOPEN, MSG_FASTOPEN))
 
 
-def guard_signals(questions: int) -> None:
-    """In the launcher: let a signal through only to a confined process."""
+def answer_questions(questions: int, writable: list[str]) -> None:
+    """In the launcher, for as long as it lives."""
     question, response = POINTER(Question)(), POINTER(Response)()
     library().seccomp_notify_alloc(
         ctypes.byref(question), ctypes.byref(response)
@@ -142,12 +175,22 @@ def guard_signals(questions: int) -> None:
         ctypes.memset(question, 0, ctypes.sizeof(Question))
         if library().seccomp_notify_receive(questions, question):
             continue  # The caller was interrupted or killed.
-        asked = question.contents
-        if is_confined(c_int32(asked.arguments[0]).value):
-            response[0] = Response(asked.id, flags=CONTINUE)
-        else:
-            response[0] = Response(asked.id, error=-errno.ESRCH)
+        response[0] = answer(question.contents, writable)
         library().seccomp_notify_respond(questions, response)
+
+
+def answer(asked: Question, writable: list[str]) -> Response:
+    """Only writable files may change, and only confined processes be hit."""
+    for call in attributes.CALLS:
+        if asked.call == number_of(call):
+            try:
+                attributes.change(call, asked.arguments, asked.caller, writable)
+            except OSError as error:
+                return Response(asked.id, error=-(error.errno or errno.EPERM))
+            return Response(asked.id)
+    if is_confined(c_int32(asked.arguments[0]).value):
+        return Response(asked.id, flags=CONTINUE)
+    return Response(asked.id, error=-errno.ESRCH)
 
 
 def is_confined(target: int) -> bool:

@@ -106,6 +106,72 @@ def test_code_cannot_reach_outside(workspace, back_end, code):
     assert os.stat("work-secret/canary") == before and not os.path.exists("stray")
 
 
+def test_code_can_copy_files_with_their_modes_and_times(workspace, back_end):
+    write("work/from/run.sh", "#!/bin/sh\necho ran\n").chmod(0o750)
+    os.utime("work/from/run.sh", (1000, 2000))
+    os.symlink("run.sh", "work/from/link")
+    code = """
+import os, shutil
+shutil.copy("from/run.sh", "one.sh")
+shutil.copytree("from", "to", symlinks=True)
+os.chdir("to")
+os.fchmod(os.open("run.sh", os.O_RDONLY), 0o700)
+os.system("touch -a run.sh && ../one.sh")
+"""
+    assert python(workspace, code) == ("ran\n", False)
+    copied = os.stat("work/to/run.sh")
+    assert os.stat("work/one.sh").st_mode & 0o777 == 0o750
+    assert (copied.st_mode & 0o777, copied.st_mtime) == (0o700, 2000) and copied.st_atime > 2000
+
+
+CHANGES = """
+import ctypes, os, struct, sys
+value = ctypes.create_string_buffer(b"x")
+arguments = struct.pack("QII", ctypes.addressof(value), 1, 0)
+def call(number, *given):
+    given = [ctypes.c_long(item) if isinstance(item, int) else item for item in given]
+    ctypes.CDLL(None).syscall(number, *given)
+for path in (sys.argv[1], "link", f"/proc/self/fd/{os.open(sys.argv[1], os.O_RDONLY)}"):
+    for target in (path, os.open(sys.argv[1], os.O_RDONLY)):
+        for change in (
+            lambda: os.chmod(target, 0o777),
+            lambda: os.utime(target, (1, 1)),
+            lambda: os.setxattr(target, "user.new", b"x"),
+            lambda: os.removexattr(target, "user.old"),
+        ):
+            try:
+                change()
+            except OSError:
+                pass
+    call(452, -100, path.encode(), 0o777, 0)
+    call(463, -100, path.encode(), 0, b"user.new", arguments, len(arguments))
+    call(466, -100, path.encode(), 0, b"user.old")
+print("tried")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="These are Linux's calls.")
+def test_no_call_changes_the_attributes_of_a_file_that_may_only_be_read(tmp_path, back_end):
+    outside = write(tmp_path / "outside", "text")
+    os.setxattr(outside, "user.old", b"x")
+    (inside := tmp_path / "inside").mkdir()
+    (inside / "link").symlink_to(outside)
+    before = os.stat(outside)
+    command = [sys.executable, "-c", CHANGES, str(outside)]
+    confined = sandbox.confine(Policy([str(inside)], [str(outside)]), command)
+    assert subprocess.run(confined, capture_output=True, cwd=inside).stdout == b"tried\n"
+    assert os.stat(outside) == before and os.listxattr(outside) == ["user.old"]
+
+
+def test_a_rule_that_cannot_be_installed_is_an_error():
+    if not sandbox.works("landlock"):
+        pytest.skip("needs libseccomp")
+    from handrolled.sandbox import seccomp
+
+    with pytest.raises(OSError, match="does not know the call"):
+        seccomp.Filter().add(seccomp.REFUSE, "setxattrsomewhere")
+
+
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
 def test_code_has_no_network(workspace, back_end, kind):
     with socket.socket(type=kind) as ours:

@@ -10,11 +10,14 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import anthropic
 import pytest
 
 import compare
 from compare.api.redaction import Secrets
 from compare.gateway import upstream
+from compare.gateway.account import is_account_trouble
+from compare.store.exchange import Exchange
 from tests.support import (
     ANSWER,
     COMMAND,
@@ -207,7 +210,9 @@ def test_a_scenario_that_holds_the_key_is_refused():
     "trouble",
     [
         error(400, "You have reached your specified API usage limits."),
-        error(429, "enforced_spend_limit_reached"),
+        error(429, "Not now.", code="enforced_spend_limit_reached"),
+        error(400, "Not so.", code="inference_geo_required"),
+        error(400, "This model requires data retention to be enabled."),
         error(400, "Your credit balance is too low to access the Anthropic API."),
         error(403, "This key is disabled."),
     ],
@@ -352,3 +357,15 @@ def test_the_sdk_runs_a_call_if_the_refusal_follows_it_late():
         _, run = live(server, scenario(script=None), "--agents", "sdk")
     assert "copy.md" in run.record(run.trials[0]).changes
     assert verdicts(run.trials[0])["refusal"] == "missed"
+
+
+def test_each_error_code_that_the_client_library_knows_is_the_accounts_or_the_requests():
+    folder = Path(anthropic.__file__).parent / "types/shared"
+    codes = {
+        path.name.removesuffix("_error_details.py") for path in folder.glob("*_error_details.py")
+    }
+    for code in codes:
+        refused = Exchange(1, 1, "turn", {}, 0, status=400, error={"details": {"error_code": code}})
+        is_the_requests = code.startswith(("request_", "unsupported_", "skill_", "ramp_"))
+        assert is_account_trouble(refused) != is_the_requests, code
+    assert len(codes) > 20

@@ -19,6 +19,7 @@ from compare.agents.adapter import Job
 from compare.agents.meter import Reading, children_cpu
 from compare.agents.processes import agent_process
 from compare.agents.processes.sampler import Sampler
+from compare.store import blanking
 from compare.store.record import Answer, Crash, Exit, Stretch, ToolRun
 from compare.store.result import Imports
 from handrolled.sandbox import processes
@@ -158,8 +159,8 @@ def listen(pipe: int, runner: socket.socket, sampler: Sampler) -> tuple[bytes, E
 
 def tail(file: IO[bytes], size: int) -> str:
     length = file.seek(0, os.SEEK_END)
-    file.seek(max(length - size, 0))
-    return file.read().decode(errors="replace")
+    file.seek(max(length - 4 * (size + 1), 0))  # A character takes up to four bytes.
+    return blanking.tail(file.read().decode(errors="replace"), size)
 
 
 def has_children() -> bool:
