@@ -5,9 +5,11 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Thread
 from typing import NamedTuple
 
 from compare.store import disk
@@ -45,6 +47,7 @@ class Worker:
         self.control, theirs = socket.socketpair()
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         self.used = False
+        self.on_their_way: deque[socket.socket] = deque()
         with theirs:
             # In a session of its own, so that it outlives a kill and can clean up.
             self.process = subprocess.Popen(
@@ -63,14 +66,26 @@ class Worker:
                 env=clean_environment(scratch),
                 start_new_session=True,
             )
+        Thread(target=self.close_sockets_as_they_arrive, daemon=True).start()
 
     def connect(self) -> socket.socket:
         """A socket to a new supervisor. Closing it, even by dying, ends the trial."""
         ours, theirs = socket.socketpair()
-        with theirs, suppress(OSError):  # If the worker has died, the socket reads as closed.
-            socket.send_fds(self.control, [b"."], [theirs.fileno()])
         self.used = True
+        self.on_their_way.append(theirs)
+        try:
+            socket.send_fds(self.control, [b"."], [theirs.fileno()])
+        except OSError:  # The worker has died, so `ours` is to read as closed.
+            theirs.close()
         return ours
+
+    def close_sockets_as_they_arrive(self) -> None:
+        """macOS can break a socket that is closed on its way, so the worker confirms each one."""
+        with suppress(OSError):
+            while self.control.recv(1):
+                self.on_their_way.popleft().close()
+        while self.on_their_way:
+            self.on_their_way.popleft().close()
 
     def last_words(self) -> str:
         self.log.seek(0)
@@ -93,10 +108,12 @@ def warming(families: Iterable[str]) -> Iterator[Pool]:
         yield pool
     finally:
         for worker in pool.workers.values():
-            worker.control.close()
+            with suppress(OSError):
+                worker.control.shutdown(socket.SHUT_WR)
             if not worker.used:
                 worker.process.kill()
         for worker in pool.workers.values():
             worker.process.wait()
+            worker.control.close()
             worker.log.close()
         disk.remove(pool.scratch)

@@ -8,6 +8,7 @@ import os
 import socket
 import sys
 import traceback
+from collections.abc import Iterator
 from contextlib import suppress
 
 from compare.agents.meter import METER
@@ -34,8 +35,8 @@ def main() -> None:
 
     processes.adopt_orphans()
     supervisors = set()
-    while sockets := socket.recv_fds(control, 1, 1)[1]:
-        supervisors.add(fork_supervisor(control, sockets[0], family, fresh))
+    for runner in sockets_from(control):
+        supervisors.add(fork_supervisor(control, runner, family, fresh))
         with suppress(ChildProcessError):
             while ended := os.waitpid(-1, os.WNOHANG)[0]:
                 supervisors.discard(ended)
@@ -46,6 +47,14 @@ def main() -> None:
     processes.end_descendants(os.getpid())
     disk.remove(scratch)
     os._exit(0)
+
+
+def sockets_from(control: socket.socket) -> Iterator[int]:
+    """Until the runner hangs up. It holds each socket open until we confirm it."""
+    with suppress(ConnectionError):
+        while sockets := socket.recv_fds(control, 1, 1)[1]:
+            control.sendall(b".")
+            yield sockets[0]
 
 
 def fork_supervisor(control: socket.socket, runner: int, family: str, fresh: bool) -> int:
