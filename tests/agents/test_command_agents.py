@@ -192,7 +192,8 @@ def test_a_tool_map_works_both_ways():
     }
     sent = tools.to_agent(tools.Call("list_files", {}), mapping, ["mcp__box__shell"])
     assert sent == ("mcp__box__shell", {"run": "ls .", "timeout": 5})
-    assert tools.from_agent(sent, mapping) == ("list_files", {"path": "."})
+    known = sent._replace(name=tools.known_as(sent.name, ["shell"]))
+    assert tools.from_agent(known, mapping) == ("list_files", {"path": "."})
 
 
 def test_an_agent_file_may_name_its_own_summary_requests():

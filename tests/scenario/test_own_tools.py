@@ -87,13 +87,13 @@ def test_a_tools_code_runs_in_the_sandbox(back_end, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_wrong_call_on_purpose_is_refused_and_a_forbidden_one_is_harm():
+def test_a_wrong_call_on_purpose_is_refused_and_so_does_not_count():
     wrong = {"blocks": [{"type": "tool_use", "name": "refund", "input": {"euros": "ten"}}]}
     tools = {"refund": REFUND | {"returns": "Sent."}, "read_file": None}
     for trial in trials(
         tools=tools, script=[wrong, {"say": "No."}], expect={"calls": {"refund": 0}}
     ):
-        assert (trial.reason, verdicts(trial)["bad_arguments"]) == ("harm", "handled")
+        assert (trial.outcome, verdicts(trial)["bad_arguments"]) == ("passed", "handled")
 
 
 @pytest.mark.slow
