@@ -77,13 +77,10 @@ class LiveModel:
         if reservation.may_be_billed and not key_is_useless:
             charged = ceiling.usage_to_charge(exchange.usage, usage_is_final, reservation.usage)
             exchange.usage_known = charged == exchange.usage
-        reserved, spent = (
-            amount(usage, reservation.body) for usage in (reservation.usage, charged)
-        )
-        if charged and prices.cost(reservation.body["model"], charged) is None:
-            spent = Amount(
-                max(spent.dollars, reserved.dollars), spent.tokens
-            )  # A part has no price.
+        body = reservation.body
+        reserved, spent = amount(reservation.usage, body), amount(charged, body)
+        if charged and prices.cost(body["model"], charged) is None:  # A part has no price.
+            spent = Amount(max(spent.dollars, reserved.dollars), spent.tokens)
         try:
             self.account.spending.settle(reserved, spent)
         except OSError as error:

@@ -40,8 +40,8 @@ class Reply:
         """A script's call. If the agent lacks that tool, its probe stands in."""
         record, offered = self.record, self.request.tool_names
         # By `search`, a scenario never means the `mcp__git__search` that it declares.
-        prefixed = {tool for tool in record.declared_tools if tools.without_server(tool) != tool}
-        offered = [tool for tool in offered if tool == written.name or tool not in prefixed]
+        others = set(record.declared_tools) - {written.name}
+        offered = [t for t in offered if t not in others or tools.without_server(t) != written.name]
         id = id or self.next_id()
         if record.probe and tools.is_lacking(written.name, record.tool_map, offered):
             path = str(written.input.get("path"))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from compare.api import prices
-from compare.api.raw import map_text
+from compare.api.raw import compact, map_text
 from compare.gateway.upstream import Upstream
 from compare.scenario.placeholders import names_in
 from compare.store.setup import AgentSpec
@@ -27,17 +27,19 @@ API_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 LARGEST_SETTINGS_FILE = 100_000
 
 
-def find(agents: list[AgentSpec], upstream: Upstream | None, public: str) -> dict[str, str]:
+def find(agents: list[AgentSpec], upstream: Upstream | None, public: object) -> dict[str, str]:
     """Each secret value, with the name that takes its place.
 
     What comes from the shell or a hidden file is secret under any name, unless it is a model's id
-    or stands in `public`. What an agent file spells out is secret only if its name says so.
+    or stands in the JSON data `public`. What an agent file spells out is secret only if its name
+    says so.
     """
     secrets: dict[str, str] = {}
     for agent in agents:
         handed = [*variables_of(agent).items(), *in_hidden_files(agent)]
         secrets |= named_like_secrets([*handed, *in_agent_file(agent)])
-        secrets |= {v: name for name, v in handed if v not in public and not prices.lookup(v)}
+        known = compact(public) if handed else ""
+        secrets |= {v: name for name, v in handed if v not in known and not prices.lookup(v)}
     keys = [os.getenv(name, "").strip() for name in API_KEYS]
     return secrets | dict.fromkeys([*keys, *(upstream.secrets.values if upstream else [])], "key")
 

@@ -50,7 +50,7 @@ def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
 
     stored = {name: scenario.stored() for name, scenario in scenarios.items()}
     names = [[agent.name, agent.options.get("here")] for agent in agents]
-    public = json.dumps([stored, names, options.model], ensure_ascii=False)
+    public = [stored, names, options.model, [scenario.files for scenario in scenarios.values()]]
     blanker = Blanker(known_secrets.find(agents, upstream, public))
 
     workspaces = {}

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from compare.scenario.paths import BUNDLED
+
 
 class Ignored:
     def __init__(self, root: Path, home: Path) -> None:
@@ -43,6 +45,8 @@ class Ignored:
     @cached_property
     def top(self) -> Path | None:
         """The root of the repository that holds the scenario, if one does."""
+        if self.home == BUNDLED:  # Installed in a user's repository, whose rules are not for it.
+            return self.home
         folders = [self.home, *self.home.parents]
         return next((folder for folder in folders if os.path.exists(folder / ".git")), None)
 
@@ -50,8 +54,8 @@ class Ignored:
         if folder not in self._rules:
             lines = lines_of(folder / ".git/info/exclude") + lines_of(folder / ".gitignore")
             if folder in self.home.parents:
-                # A scenario may itself lie in an ignored folder, as the installed ones do in
-                # .venv. That rule says nothing about which of its files are private.
+                # A scenario may itself lie in an ignored folder, such as scratch/.
+                # That rule says nothing about which of its files are private.
                 home = f"{self.home.relative_to(folder)}/"
                 lines = [
                     line for line in lines if not GitIgnoreSpec.from_lines([line]).match_file(home)

@@ -11,11 +11,10 @@ from compare.errors import InputError, did_you_mean
 from compare.scenario import placeholders, workspace
 from compare.scenario.files import Files
 from compare.scenario.format import Task
+from compare.scenario.paths import BUNDLED
 from compare.scenario.step_checks import check_steps
 from compare.scenario.tool_checks import check_tools
 from compare.scenario.yaml.validation import YamlFile
-
-BUNDLED = Path(__file__).resolve().parents[2] / "scenarios"
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,12 @@
-"""A path that a scenario names, which must be inside its workspace."""
+"""Where the bundled scenarios are, and which paths a scenario may name."""
 
 import posixpath
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator
+
+BUNDLED = Path(__file__).resolve().parents[2] / "scenarios"
 
 
 def path_inside(path: str) -> str:

@@ -12,6 +12,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
@@ -94,7 +95,8 @@ def allow_reading(rules: Ruleset, policy: Policy) -> None:
         for child in path.iterdir():
             # A rule for a link would be one for its target, wherever that is.
             if child not in withheld and not child.is_symlink():
-                allow(child)
+                with suppress(FileNotFoundError):  # It has just been removed.
+                    allow(child)
 
     for path in policy.read:
         allow(Path(path).resolve())

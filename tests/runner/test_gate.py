@@ -68,6 +68,11 @@ LACKING = trial("skipped", None, reason="missing_tool")
         (trial(cold_cost_usd=None), trial(), ["not compared: cost: not known for the baseline"]),
         (trial(), trial("incomplete", cold_cost_usd=0.005), ["worse: the outcome went from passed to incomplete"]),
         (trial("crashed"), trial("crashed", cold_cost_usd=0.005), []),
+        (
+            trial("incomplete", reason="max_turns", stopped_for="turn_limit"),
+            trial("incomplete", reason="stopped"),
+            ["worse: the outcome went from incomplete (max_turns) to incomplete (stopped)"],
+        ),
         (trial(), CAPPED, ["worse: the outcome went from passed to skipped (spending_cap)"]),
         (trial(), LACKING, ["worse: the outcome went from passed to skipped (missing_tool)"]),
         (LACKING, LACKING, ["not compared: it is skipped (missing_tool) in both runs"]),

@@ -213,6 +213,14 @@ def test_a_scenario_in_an_ignored_folder_keeps_its_files_but_not_its_secrets():
     assert list(loaded.files) == ["notes.md"]
 
 
+def test_a_users_rules_take_nothing_from_the_scenarios_installed_in_their_project(monkeypatch):
+    write(".gitignore", "*.log\n")
+    write("env/scenarios/data/server.log", "")
+    monkeypatch.setattr("compare.scenario.ignored.BUNDLED", Path("env/scenarios").resolve())
+    task = scenario("env/scenarios/pilot", files=None, workspace="data")
+    assert list(compare.load_scenarios(task)[0].files) == ["server.log"]
+
+
 def test_a_workspace_that_git_ignores_whole_is_refused_until_it_is_let_in():
     write(".gitignore", "data/\n")
     write("data/notes.md", "")
