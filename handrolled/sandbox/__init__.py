@@ -52,8 +52,11 @@ def back_end() -> str | None:
 
 @cache
 def works(name: str) -> bool:
-    """Installed is not enough: containers often forbid what it needs."""
-    command = wrap(name, Policy([], []), ["/bin/sh", "-c", ":"])
+    """Installed is not enough: containers often forbid what it needs.
+
+    It must start Python, or every `run_python` would fail as the agent's fault.
+    """
+    command = wrap(name, Policy([], []), [sys.executable, "-ISc", ""])
     try:
         trial = subprocess.run(command, capture_output=True, cwd="/", env={})
     except OSError:

@@ -27,12 +27,23 @@ def bubblewrap(policy: Policy) -> list[str]:
     command += ["--remount-ro", "/proc"]
     for path in policy.read:
         command += ["--ro-bind", path, path]
-    command += covers(policy)
+    command += way_to_python(policy) + covers(policy)
     for path in policy.write:
         command += ["--bind", path, path]
     if policy.sweep:
         command.append("--die-with-parent")
     return [*command, "--remount-ro", "/", "--"]
+
+
+def way_to_python(policy: Policy) -> list[str]:
+    """A venv's python may lead through a link in, say, ~/.local/bin."""
+    path = sys.executable
+    while os.path.islink(path):
+        if not any(Path(path).is_relative_to(top) for top in policy.read):
+            return ["--symlink", os.path.realpath(path), path]
+        folder = os.path.dirname(path)
+        path = os.path.normpath(os.path.join(folder, os.readlink(path)))
+    return []
 
 
 def covers(policy: Policy) -> list[str]:

@@ -1,5 +1,6 @@
 """What a confined process may do."""
 
+import os
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ SYSTEM = (
     "/etc/localtime",
     sys.prefix,
     sys.base_prefix,
+    os.path.realpath(sys.base_prefix),
     # macOS. Homebrew's `etc` and `var` are left out: they hold the user's data.
     "/System/Library",
     "/private/var/select",

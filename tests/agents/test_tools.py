@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 
@@ -104,6 +105,17 @@ def test_code_cannot_reach_outside(workspace, back_end, code):
     content, is_error = python(workspace, code)
     assert is_error and "Error" in content and "SyntaxError" not in content
     assert os.stat("work-secret/canary") == before and not os.path.exists("stray")
+
+
+def test_code_runs_if_python_is_reached_through_a_link_elsewhere(tmp_path, back_end):
+    (link := tmp_path / "links/python3").parent.mkdir()
+    write("work/empty", "")
+    link.symlink_to(os.path.realpath(sys.executable))
+    subprocess.run([link, "-m", "venv", "--without-pip", "env"], check=True)
+    packages = next(tmp_path.glob("env/lib/*/site-packages"))
+    write(packages / "ours.pth", f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
+    code = "from handrolled.tools import Workspace; print(Workspace('work').run_python('print(6 * 7)'))"
+    assert subprocess.check_output(["env/bin/python", "-c", code]).split() == [b"42"]
 
 
 def test_code_can_copy_files_with_their_modes_and_times(workspace, back_end):
