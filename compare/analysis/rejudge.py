@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from compare.analysis.judge import judge
-from compare.api import billing, rules
+from compare.api import billing, models, rules
 from compare.api.cache import Cache
 from compare.scenario.format import Expect
 from compare.store.damage import reading
@@ -22,11 +22,14 @@ def rejudge(run: Run, trial: Trial) -> Rejudged:
     record, is_scripted = run.record(trial), run.mode == "scripted"
     with reading(run.folder / "run.json"):
         expect = Expect.model_validate(run.scenarios[trial.scenario].get("expect", {}))
+    # A window other than that of the run's model is the scenario's own, and holds for any model.
+    window = record.limits.context_window
+    own_window = None if window == models.lookup(run.setup.model).window else window
     budget_ran_out_at = first_over_budget(record)
     reprice(record, is_scripted)
     is_outdated = is_scripted and (
         first_over_budget(record) != budget_ran_out_at
-        or any(is_answered_differently(exchange, record) for exchange in record.exchanges)
+        or any(is_answered_differently(e, record, own_window) for e in record.exchanges)
     )
     return Rejudged(judge(trial.key, record, expect, is_scripted), is_outdated)
 
@@ -53,11 +56,11 @@ def first_over_budget(record: Record) -> int | None:
     return None
 
 
-def is_answered_differently(exchange: Exchange, record: Record) -> bool:
+def is_answered_differently(exchange: Exchange, record: Record, own_window: int | None) -> bool:
     request = exchange.request
-    is_too_long = request.size > record.limits.context_window
+    window = record.window_found_full(exchange) or own_window or request.facts.window
+    is_too_long = request.size > window
     if exchange.ending == "whole":
         return is_too_long or bool(rules.first_fault(exchange.body, request, after_pause=True))
     was_too_long = exchange.failure is Failure.TOO_LONG and exchange.origin == "rule"
-    fits = not is_too_long and request.size <= request.facts.window
-    return was_too_long and exchange.status == 400 and fits
+    return was_too_long and exchange.status == 400 and not is_too_long

@@ -40,10 +40,8 @@ class ScriptedModel:
             raise incoming.parse_error
         last_turn = next((e for e in reversed(self.record.exchanges) if e.is_turn), None)
         last_stop = last_turn.stop_reason if last_turn else None
-        if last_turn and last_stop == "model_context_window_exceeded":
-            self.window = last_turn.request.size  # That reply said that the window is full.
         rules.check(exchange.body, exchange.request, after_pause=last_stop == "pause_turn")
-        rules.check_window(exchange.request, self.window)
+        rules.check_window(exchange.request, self.record.window_found_full(exchange) or self.window)
         if exchange.kind == "turn":
             self.check_script(exchange)
 

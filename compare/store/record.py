@@ -150,6 +150,13 @@ class Record:
         """A reply's calls, in the standard tools' terms where they stand for one."""
         return [tools.from_agent(call, self.tool_map) for call in self.own_calls(exchange)]
 
+    def window_found_full(self, before: Exchange) -> int | None:
+        """If a scripted reply said that the window was full, it is no larger than that request."""
+        for earlier in reversed(self.exchanges[: before.n - 1]):
+            if earlier.is_turn and earlier.stop_reason == "model_context_window_exceeded":
+                return earlier.request.size
+        return None
+
     @property
     def models(self) -> list[str]:
         """Those that the agent asked for, in order."""

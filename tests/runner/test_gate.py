@@ -330,3 +330,8 @@ def test_a_trial_that_would_now_go_another_way_is_outdated(stored):
     record.limits.context_window = 100
     with patch.object(stored, "record", lambda _: record):
         assert rejudge(stored, trial).is_outdated
+
+
+@pytest.mark.slow
+def test_a_fresh_baseline_has_no_pair_that_is_outdated(bundled):
+    assert not [trial.key for trial in bundled.trials if rejudge(bundled, trial).is_outdated]
