@@ -167,10 +167,12 @@ class Pair:
                 self.not_compared(f"{change}, since other mechanics now judge its calls")
             elif "handled" in old:
                 self.worse(change)
-            elif set(new) == {"handled"}:
-                self.better(change)
-            elif new and not got_further:
+            elif got_further or not new:
+                self.not_compared(change)
+            elif set(new) != {"handled"}:
                 self.worse(change)
+            elif mechanic == "tool_error" and now[0].tokens.estimated:  # The calls are scripted.
+                self.worse("a tool now fails, on a call that did not fail in the baseline")
             else:
                 self.not_compared(change)
 

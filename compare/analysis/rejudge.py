@@ -1,5 +1,6 @@
 """Judge and price a stored trial by today's rules, so that runs of different releases compare."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from compare.analysis.judge import judge
@@ -11,6 +12,8 @@ from compare.store.exchange import Exchange, Failure
 from compare.store.record import Record
 from compare.store.result import Trial
 from compare.store.run import Run
+
+JUDGEMENT = ("outcome", "reason", "detail", "stopped_for", "mechanics", "unclear")
 
 
 class Rejudged(NamedTuple):
@@ -31,7 +34,10 @@ def rejudge(run: Run, trial: Trial) -> Rejudged:
         first_over_budget(record) != budget_ran_out_at
         or any(is_answered_differently(e, record, own_window) for e in record.exchanges)
     )
-    return Rejudged(judge(trial.key, record, expect, is_scripted), is_outdated)
+    judged = judge(trial.key, record, expect, is_scripted)
+    if record.was_blanked:  # A check that held for the real text may not hold for [NAME].
+        judged = replace(judged, **{name: getattr(trial, name) for name in JUDGEMENT})
+    return Rejudged(judged, is_outdated)
 
 
 def reprice(record: Record, is_scripted: bool) -> None:

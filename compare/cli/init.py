@@ -78,7 +78,9 @@ def find_how_it_takes_a_prompt(agent: Json, path: Path) -> tuple[Json, Record]:
             reads_by_line = rehearsal.SECOND_LINE not in sent[0]
             return on_a_terminal if reads_by_line else candidate, record
     if errors:
-        raise errors[0]
+        draft = yaml.safe_dump(agent, default_flow_style=None, sort_keys=False)
+        advice = f"If it needs `reads` or `env`, write {path} yourself. It would start:\n{draft}"
+        raise InputError(f"{errors[0]}\n{advice.strip()}")
     raise InputError(
         "It called the API, but not with our prompt. Put ${prompt} where it takes one."
     )

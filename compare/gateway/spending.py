@@ -42,11 +42,15 @@ class Spending:
         total = sum(beside, self.spent + most)
         if total.dollars > self.max_cost:
             size, cap = f"${most.dollars:.2f}", f"--max-cost {self.max_cost:g}"
+            spent = f"${self.spent.dollars:.2f}"
         elif self.token_cap and total.tokens > self.token_cap:
             size, cap = f"{most.tokens:,} tokens", f"--token-cap {self.token_cap}"
+            spent = f"{self.spent.tokens:,}"
         else:
             return None
-        return f"Its next request could cost up to {size}, which might pass {cap}."
+        return (
+            f"Its next request could cost up to {size}. With {spent} spent, that might pass {cap}."
+        )
 
 
 def unpriced(model: str) -> str:

@@ -16,13 +16,13 @@ from compare.store.setup import AgentSpec
 
 # OPENAI_API_KEY, PGPASSWORD, authToken and --api-key, but not MAX_TOKENS or GIT_AUTHOR.
 SECRET_NAME = re.compile(
-    r"(key|token|secret|passw(or)?d|passphrase|credential|cookie|authorization)(?![a-z])"
+    r"(key|token|secret|passw(or)?d|passphrase|credential|cookie|authorization|webhook)(?![a-z])"
     r"|(?<![a-z])(auth|pass|pw|pat|dsn|(api.?)?keys|secrets|credentials)(?![a-z])|.pwd",
     re.IGNORECASE,
 )
 INNER_SETTING = re.compile(r"""([a-zA-Z][\w-]*)"?(?:=|: )\s*"?(?:Bearer |Basic )?([^\s"&;$]+)""")
 IN_URL = re.compile(r"://[^/\s:@]*:([^/\s]+)@")
-SETTING = re.compile(r"""(?m)^\s*(?:export\s+)?([\w:/.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
+SETTING = re.compile(r"""(?m)^\s*(?:export\s+)?([\w:/.-]+)\s*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.+))""")
 API_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 LARGEST_SETTINGS_FILE = 100_000
 
@@ -87,5 +87,7 @@ def in_hidden_files(agent: AgentSpec) -> Iterator[tuple[str, str]]:
     for path in map(Path, agent.options.get("reads", [])):
         with suppress(OSError):
             if path.name.startswith(".") and path.stat().st_size <= LARGEST_SETTINGS_FILE:
-                for name, *spelt in SETTING.findall(path.read_text(errors="replace")):
-                    yield name, "".join(spelt)
+                for name, double, single, plain in SETTING.findall(
+                    path.read_text(errors="replace")
+                ):
+                    yield name, double or single or plain.split(" #")[0].strip()

@@ -36,6 +36,7 @@ class Plan:
     options: Options
     upstream: Upstream | None
     blanker: Blanker
+    blanked: set[str]  # The scenarios that hold a secret.
     # These two are what the run's folder gets, so their secrets are blanked.
     workspaces: dict[str, str]  # As JSON text, by fingerprint.
     setup: Setup
@@ -53,11 +54,14 @@ def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
     public = [stored, names, options.model, [scenario.files for scenario in scenarios.values()]]
     blanker = Blanker(known_secrets.find(agents, upstream, public))
 
-    workspaces = {}
+    workspaces, blanked = {}, set()
     for name, scenario in scenarios.items():
         if upstream:
             keep_key_out(upstream, json.dumps([scenario.files, stored[name]]), str(scenario.path))
-        workspace = json.dumps(blanker.data(scenario.files))
+        kept_files, kept_keys = blanker.data([scenario.files, stored[name]])
+        if (kept_files, kept_keys) != (scenario.files, stored[name]):
+            blanked.add(name)
+        workspace = json.dumps(kept_files)
         stored[name]["files"] = files.fingerprint(workspace)
         workspaces[stored[name]["files"]] = workspace
     for agent in agents:
@@ -85,7 +89,9 @@ def make(given: Given, agents: list[AgentSpec], options: Options) -> Plan:
     setup = validated(Setup, blanker.data(asdict(setup)))
     by_name = {agent.name: agent for agent in agents}
     withheld = {agent.name: hidden_files.withheld_from(agent) for agent in agents}
-    return Plan(scenarios, by_name, withheld, options, upstream, blanker, workspaces, setup)
+    return Plan(
+        scenarios, by_name, withheld, options, upstream, blanker, blanked, workspaces, setup
+    )
 
 
 def gather(given: Given) -> dict[str, Scenario]:

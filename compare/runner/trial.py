@@ -111,6 +111,7 @@ class TrialRunner:
             self.limits_of(scenario.task),
             files=scenario.files,
             setup=self.fingerprint,
+            was_blanked=scenario.name in self.plan.blanked,
             tool_map=agent.tool_map,
             finish=agent.finish,
             probe=agent.probe,

@@ -10,7 +10,7 @@ from compare.api.raw import Json
 from compare.errors import InputError, did_you_mean
 from compare.scenario import placeholders, workspace
 from compare.scenario.files import Files
-from compare.scenario.format import Task
+from compare.scenario.format import Expect, Task
 from compare.scenario.paths import BUNDLED
 from compare.scenario.step_checks import check_steps
 from compare.scenario.tool_checks import check_tools
@@ -103,6 +103,7 @@ def load(path: Path, folders: workspace.Folders) -> Scenario:
     if task:
         check_tools(task, source)
         check_steps(task, source)
+        check_nothing_is_empty(task.expect, source)
     source.finish()
     return Scenario(path.stem, path, sound, entries, tuple(source.notes))
 
@@ -148,6 +149,14 @@ def check_prompt_numbers(task: Task, source: YamlFile) -> None:
         source.add(("script",), f"no step opens prompt {current + 1}. Add `prompt: {current + 1}`.")
 
 
+def check_nothing_is_empty(expect: Expect, source: YamlFile) -> None:
+    """Every text holds the empty one, so such a check would never look at the answer."""
+    wanted = [*expect.answer_contains, *expect.answer_matches, *expect.answer_lacks]
+    wanted += [text for check in expect.files.values() for text in check.contains + check.matches]
+    if "" in wanted:
+        source.add(("expect",), "one of its checks looks for empty text, and so checks nothing.")
+
+
 def share_patterns(task: Task, source: YamlFile) -> None:
     """A step that uses a fact from an earlier `find` looks it up again, in its own request."""
     numbered = enumerate(task.script or [])
@@ -168,5 +177,6 @@ def share_patterns(task: Task, source: YamlFile) -> None:
             elif hint := did_you_mean(name, set(step.find) - set(step.names_used())):
                 source.add(("script", index), f"${{{name}}} is not in this step's find.{hint}")
             else:
-                source.note(f"${{{name}}} is in no find, so it is sent as typed. {as_text}")
+                hint = did_you_mean(name, earlier)
+                source.note(f"${{{name}}} is in no find, so it is sent as typed.{hint} {as_text}")
         earlier |= step.find

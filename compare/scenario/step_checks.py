@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from compare.api.raw import Json
 from compare.errors import did_you_mean, suggestion
 from compare.scenario import placeholders
+from compare.scenario.answers import json_flaw
 from compare.scenario.format import Step, Task
 from compare.scenario.tools import DELEGATE, MAPPABLE, SHORTEST_TASK, Call
 from compare.scenario.yaml.validation import YamlFile
@@ -22,6 +23,7 @@ IN_WORDS: dict[type, str] = {str: "text in quotes", list: "a list", dict: "a map
 
 
 def check_steps(task: Task, source: YamlFile) -> None:
+    note_unfit_answer(task, source)
     for index, step in enumerate(task.script or []):
         for inner in step.with_alternatives():
             for why in (why for block in inner.blocks for why in mistakes_in_block(block)):
@@ -35,6 +37,17 @@ def check_steps(task: Task, source: YamlFile) -> None:
                 source.note("there are no settings.subagents, so no bundled agent plays `child`.")
             if inner is not step and inner.prompt:
                 source.add(("script", index), "only a step of the script itself can open a prompt.")
+
+
+def note_unfit_answer(task: Task, source: YamlFile) -> None:
+    """No mistake: a scenario may want to see what an agent does if the model never complies."""
+    schema, last = task.settings.output_schema, (task.script or [Step()])[-1]
+    is_whole = all(step.stop != "max_tokens" for step in task.script or [])
+    is_known = is_whole and last.say and not last.names_used() and not source.mistakes
+    if schema and is_known and (flaw := json_flaw(last.say, schema)):
+        source.note(
+            f"the script's last answer breaks output_schema ({flaw}), so no agent can pass."
+        )
 
 
 def mistakes_in_block(block: Json) -> Iterator[str]:

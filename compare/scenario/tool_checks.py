@@ -114,7 +114,7 @@ def wrong_arguments(tool: OwnTool, input: dict[str, object]) -> list[str]:
 def check_counted_calls(task: Task, source: YamlFile) -> None:
     """A misspelt name would be called 0 times, and pass."""
     known = [call.name for call in calls_in(task)]
-    known += STANDARD if task.tools is None else task.tools
+    known = list(dict.fromkeys([*known, *(STANDARD if task.tools is None else task.tools)]))
     for name in task.expect.calls:
         if name in known:
             continue

@@ -38,7 +38,8 @@ class Blanker:
         if isinstance(value, dict):
             return {self.unless_fixed(k): self.data(item, k) for k, item in value.items()}
         if isinstance(value, list | tuple):
-            return [self.data(item) for item in value]
+            items = [self.data(item) for item in value]
+            return items if isinstance(value, list) else tuple(items)
         if not isinstance(value, str):
             return value
         if key == "base64":
@@ -67,12 +68,8 @@ def spellings(secret: str) -> set[str]:
         for text in list(found):
             escaped = json.dumps(text), json.dumps(text, ensure_ascii=False), repr(text)
             found |= {quoted[1:-1] for quoted in escaped}
-    return found | {
-        quote(raw),
-        quote(raw, safe=""),
-        quote_plus(raw),
-        base64.b64encode(raw).decode(),
-    }
+    in_urls = {quote(raw), quote(raw, safe=""), quote_plus(raw)}
+    return found | in_urls | {base64.b64encode(raw).decode()}
 
 
 def is_distinctive(value: str) -> bool:

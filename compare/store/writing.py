@@ -60,10 +60,12 @@ def claimed(
 
 def save(run: Run, trial: Trial, record: Record, blanker: Blanker) -> Trial:
     """Returns the trial as it was stored."""
-    parts = blanker.data([trial.as_json(), packing.pack(record)])
+    packed = packing.pack(record)
+    result, blanked = blanker.data([trial.as_json(), packed])
+    parts = result, blanked | {"was_blanked": record.was_blanked or blanked != packed}
     text = "".join(json.dumps(part, separators=(",", ":")) + "\n" for part in parts)
     disk.write(trial_path(run.folder, trial.key), text, durable=run.mode == "live")
-    return validated(Trial, parts[0])
+    return validated(Trial, result)
 
 
 def mark_latest(run: Run) -> None:

@@ -170,6 +170,12 @@ def test_every_gate_passes_a_trial_that_is_shown_to_be_good(ending, kind, level)
         assert decide(run, None if kind == "none" else run, level).exit_status == 0
 
 
+def test_a_tool_that_begins_to_fail_is_no_improvement():
+    fails = replace(BASE, mechanics={"tool_error": Finding("handled", "", [1])})
+    (found,) = changes([BASE], [fails])
+    assert found.startswith("worse: a tool now fails")
+
+
 def test_a_gain_in_one_repeat_hides_no_loss_in_another():
     before = [trial("incomplete"), trial("incomplete", repeat=2)]
     (found,) = changes(before, [trial(), trial("failed", repeat=2)])

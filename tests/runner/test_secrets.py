@@ -93,7 +93,7 @@ def test_nothing_that_an_agent_was_handed_is_stored_or_shown(ending):
     shell |= {"ANTHROPIC_API_KEY": "ZZ-not-a-real-key"}
     env = {"SERVICE": None, "MODEL": None, "SEARCH_API_KEY": "ZZ-literal", "GREETING": "Good-day"}
     env |= {"DATABASE": "postgres://me:ZZ-in-url@db/x?access_token=ZZ-in-query"}
-    write("mine/.env", "export MAILER='ZZ-in-dotenv'\n")
+    write("mine/.env", "export MAILER='ZZ-in-dotenv'\nEMPTY=\nWORDS=horse ZZ-staple # Mine.\n")
     command = [
         sys.executable,
         "${here}/agent.py",
@@ -127,6 +127,27 @@ def test_a_short_secret_in_an_agent_file_is_not_stored_either():
     agent = script_agent(ASK, env={"DB_PASSWORD": "ZZ1"})
     compare.run(scenario(script=SAY), [agent], out="out")
     assert 'ZZ1"' not in everything_written()
+
+
+@pytest.mark.slow
+def test_blanking_changes_no_gates_decision():
+    task = scenario(
+        script=[{"find": {"to": r"(\S+@\S+)"}, "say": "${to}"}],
+        expect={"answer_matches": r"\w+@\w+"},
+    )
+    asks = f"import os, sys\nsys.argv[1] += ' ' + os.environ['MAIL']\n{ASKS}"
+    words = [
+        "run",
+        task,
+        "--agents",
+        script_agent(asks + "print(os.environ['MAIL'])", env=["MAIL"]),
+    ]
+    shell = {"MAIL": "help@shop.test"}
+    cli(*words, "--out", "base", env=shell)
+    assert compare.open_run().trials[0].answer == "[MAIL]"
+    cli(*words, "--baseline", "base", "--fail-on", "missed", env=shell)
+    script_agent(asks, env=["MAIL"])
+    assert "from passed to failed" in cli(*words, "--baseline", "base", env=shell, status=1).stderr
 
 
 READS_ALL = """

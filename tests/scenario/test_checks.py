@@ -184,6 +184,7 @@ def delegating(**input):
         (with_schema(properties={"a": {"$ref": "#/$defs/b"}}), "which it does not hold"),
         (with_schema(properties={"order_id": {}}, required=["orderid"]), "Did you mean 'order_id'?"),
         ({"settings": {"output_schema": {"requird": ["a"]}}}, "Did you mean 'required'?"),
+        ({"expect": {"answer_contains": ""}}, "checks nothing"),
         (with_result(nme="a"), "Did you mean 'name'?"),
         (with_result(), "'name' is a required property"),
         (delegating(agent="raeder", task="Read it."), "Did you mean 'reader'?"),
