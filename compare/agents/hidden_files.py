@@ -34,11 +34,11 @@ def withheld_from(agent: AgentSpec) -> list[str]:
 
 def hidden_under(top: str) -> Iterator[str]:
     for folder, subfolders, names in os.walk(top):
-        if is_installed(folder, names):
-            subfolders.clear()
-            continue
-        yield from hidden_among(folder, [*subfolders, *names])
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        holds_packages = is_installed(folder, names)
+        is_project_and_venv = folder == top and "pyvenv.cfg" in names
+        if is_project_and_venv or not holds_packages:
+            yield from hidden_among(folder, [*subfolders, *names])
+        subfolders[:] = [] if holds_packages else [n for n in subfolders if not n.startswith(".")]
 
 
 def hidden_among(folder: str, names: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from compare.store.setup import Listing
 
 ROOT = Path(__file__).parents[2]
 SOURCE = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".go", ".rs", ".php", ".sh", ".jar")
+PACKAGE_FOLDERS = ("node_modules", "site-packages", "__pycache__")
 MOST_FILES = 5_000
 LARGEST_READ = 1_000_000  # A larger file, such as an interpreter, counts by its size and date.
 
@@ -86,4 +87,4 @@ def files_in(top: Path) -> Iterator[Path]:
 
 def is_installed(folder: str, names: list[str]) -> bool:
     """Whether a folder with these files holds installed packages, and nothing of the user's."""
-    return "pyvenv.cfg" in names or os.path.basename(folder) in ("node_modules", "__pycache__")
+    return "pyvenv.cfg" in names or os.path.basename(folder) in PACKAGE_FOLDERS

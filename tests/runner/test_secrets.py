@@ -175,6 +175,7 @@ def test_a_command_reads_a_hidden_file_only_if_reads_names_it(back_end):
         write(name, f"{'no' if name in hidden else 'yes'}-{n}.").resolve()
         for n, name in enumerate(hidden + allowed)
     ]
+    write("lib/pyvenv.cfg", "")  # A project can be its own venv.
     Path("mine/link").symlink_to(".env")
     agent = script_agent(ASK + READS_ALL, reads=[".named", ".config/a", "../lib"])
     task = scenario(prompt=" ".join(map(str, paths)), script=SAY)
