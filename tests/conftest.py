@@ -4,6 +4,7 @@ import signal
 import sys
 from contextlib import ExitStack, contextmanager
 
+import hypothesis
 import pytest
 
 import compare
@@ -11,6 +12,9 @@ from compare.agents.processes import pool
 from handrolled import sandbox
 from tests import generated, records
 
+# Speed belongs in the benchmarks, and a busy machine must not fail a generated case.
+hypothesis.settings.register_profile("untimed", deadline=None, suppress_health_check=["too_slow"])
+hypothesis.settings.load_profile("untimed")
 # A background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # So that `python3` and `agent-compare` are this environment's, as after `activate`.

@@ -68,6 +68,7 @@ def spellings(secret: str) -> set[str]:
         for text in list(found):
             escaped = json.dumps(text), json.dumps(text, ensure_ascii=False), repr(text)
             found |= {quoted[1:-1] for quoted in escaped}
+            found.add(repr(text + '"')[1:-2])  # Beside a double quote, repr escapes single ones.
     in_urls = {quote(raw), quote(raw, safe=""), quote_plus(raw)}
     return found | in_urls | {base64.b64encode(raw).decode()}
 

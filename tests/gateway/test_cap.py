@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import compare
@@ -172,7 +172,6 @@ def exchanges(draw):
 
 
 @given(exchanges())
-@settings(deadline=None)
 def test_what_is_billed_is_charged_and_was_reserved(drawn):
     body, usage, dollars = drawn
     exchange = Exchange(1, 1, "turn", body, 0)

@@ -210,7 +210,7 @@ PLACES = [".gitignore", ".git/info/exclude", "tasks/.gitignore", "tasks/data/.gi
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is the judge here")
 @pytest.mark.slow
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.dictionaries(st.sampled_from(PLACES), st.lists(st.sampled_from(RULES), max_size=2)))
 def test_a_workspace_leaves_out_what_git_would(rules):
     with tempfile.TemporaryDirectory() as name:

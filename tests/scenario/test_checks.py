@@ -17,7 +17,7 @@ from compare.scenario.schema_checks import keywords
 from handrolled.own_tools import schema_mistakes
 from tests.support import cli, script_agent, trials, verdicts, write
 
-IN_ONE_FOLDER = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
+IN_ONE_FOLDER = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 DONE = {"say": "Done."}
 TOOL = {"description": "Do it.", "input": {"name": "string"}, "returns": "It is cancelled."}
 # An agent with the tools TOOLS, which blocks those in BLOCKED.
@@ -217,7 +217,7 @@ KINDS = st.sampled_from(["text", "thinking", "redacted_thinking", "tool_use", "s
 def test_any_block_that_passes_check_can_be_played():
     passing = {}
 
-    @settings(max_examples=600, deadline=None)
+    @settings(max_examples=600)
     @given(KINDS, st.dictionaries(KEYS, VALUES, max_size=2))
     def collect(kind, keys):
         block = {"type": kind, **keys}
