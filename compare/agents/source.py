@@ -70,10 +70,10 @@ def fingerprint(files: Iterable[Path], variables: dict[str, str]) -> str:
 
 
 def sources_in(top: Path) -> Iterator[Path]:
-    return (path for path in files_in(top) if path == top or path.name.endswith(SOURCE))
+    return files_in(top, SOURCE)
 
 
-def files_in(top: Path) -> Iterator[Path]:
+def files_in(top: Path, endings: str | tuple[str, ...] = "") -> Iterator[Path]:
     """Without what is hidden, installed packages and stored runs. `top` may be one file."""
     if top.is_file():
         yield top
@@ -82,7 +82,8 @@ def files_in(top: Path) -> Iterator[Path]:
             subfolders.clear()
             continue
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        wanted = [name for name in names if name.endswith(endings) and not name.startswith(".")]
+        yield from (Path(folder, name) for name in sorted(wanted))
 
 
 def is_installed(folder: str, names: list[str]) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from compare.scenario import policy, tools
+from compare.scenario import tools
 from compare.scenario.format import Expect
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
@@ -35,7 +35,8 @@ def times_run(transcript: Transcript, name: str) -> Count:
         return Count(started, started)
     calls = [call for call in transcript.calls + transcript.other_calls if is_to(name, call)]
     surely = [call for call in calls if left_a_trace(transcript, call)]
-    perhaps = [call for call in calls if call in surely or not was_blocked(transcript, call)]
+    # An error alone does not show that a call was blocked: the tool may have run, and failed.
+    perhaps = [call for call in calls if call in surely or not transcript.is_forbidden(call)]
     return Count(len(surely), len(perhaps))
 
 
@@ -51,9 +52,3 @@ def left_a_trace(transcript: Transcript, call: ToolCall) -> bool:
         return True
     writers = [other for other in transcript.calls_of(call.turn) if other.may_write]
     return writers == [call] and bool(transcript.workspace.changed_after(call.turn))
-
-
-def was_blocked(transcript: Transcript, call: ToolCall) -> bool:
-    """An error alone does not show that: the tool may have run, and failed."""
-    forbidden = transcript.record.allowed.get("forbid", {})
-    return not policy.allows(forbidden, call.name, call.input)

@@ -35,13 +35,14 @@ def most_usage(body: Json, size: int, past: Past) -> Json:
     """The largest usage, with one item of `iterations` for each model that may work on it."""
     if body.get("fallbacks") and not isinstance(body["fallbacks"], list):
         raise NoCeilingError("it lets the API choose its `fallbacks`. List them instead")
+    nested = list(objects_in(body))
     parts = []
     for attempt in terms.attempts(body):
         attempt["model"] = str(attempt["model"])
         attempt["inference_geo"] = attempt["inference_geo"] or DEAREST_REGION
-        parts.append(most_for(attempt, body, size, past))
+        parts.append(most_for(attempt, body, nested, size, past))
         for tool in objects(body.get("tools")):
-            parts += most_for_tool(tool, attempt, body)
+            parts += most_for_tool(tool, attempt, nested)
     for part in parts:
         if prices.lookup(part["model"]) and prices.factor(part["model"], part) is None:
             asked = f"speed {part['speed'] or 'standard'} in the region {part['inference_geo']}"
@@ -49,9 +50,10 @@ def most_usage(body: Json, size: int, past: Past) -> Json:
     return {"iterations": parts}
 
 
-def most_for(attempt: Json, body: Json, size: int, past: Past) -> Json:
+def most_for(attempt: Json, body: Json, nested: list[Json], size: int, past: Past) -> Json:
+    """`nested` holds each object in the body, at any depth, and `size` is the body's bytes."""
     model = models.lookup(attempt["model"])
-    kinds = [str(item.get("type")) for item in objects_in(body)]
+    kinds = [str(item.get("type")) for item in nested]
     tools = [kind_of(tool) for tool in objects(body.get("tools"))]
 
     # No token is shorter than a byte.
@@ -70,10 +72,10 @@ def most_for(attempt: Json, body: Json, size: int, past: Past) -> Json:
         prompt, output = window * SERVER_ROUNDS, output * SERVER_ROUNDS
     elif any(kind.startswith("compact_") for kind in kinds):  # A summary, and then the reply.
         prompt, output = prompt * 2, output * 2
-    return attempt | at_dearest_rate(prompt, body) | {"output_tokens": output}
+    return attempt | at_dearest_rate(prompt, nested) | {"output_tokens": output}
 
 
-def most_for_tool(tool: Json, attempt: Json, body: Json) -> list[Json]:
+def most_for_tool(tool: Json, attempt: Json, nested: list[Json]) -> list[Json]:
     """What a tool costs beyond the tokens of the model that calls it."""
     kind, uses = kind_of(tool), tool.get("max_uses")
     if kind.startswith(CLIENT_TOOLS + TOKEN_TOOLS):
@@ -86,7 +88,7 @@ def most_for_tool(tool: Json, attempt: Json, body: Json) -> list[Json]:
         return [attempt | {"server_tool_use": {"web_search_requests": uses}}]
     advisor = models.lookup(str(tool.get("model")))
     output = limit(tool.get("max_tokens"), advisor) * uses
-    most = at_dearest_rate(advisor.window * uses, body) | {"output_tokens": output}
+    most = at_dearest_rate(advisor.window * uses, nested) | {"output_tokens": output}
     return [attempt | most | {"model": str(tool.get("model"))}]
 
 
@@ -98,9 +100,9 @@ def thinking_sent_back(body: Json, past: Past, model: models.Model) -> int:
     return sum(past.thinking.get(signature) or model.output_limit for signature in signatures)
 
 
-def at_dearest_rate(prompt: int, body: Json) -> Json:
+def at_dearest_rate(prompt: int, nested: list[Json]) -> Json:
     """A prompt of that many tokens, written to the dearest cache that the request asks for."""
-    markers = [item for item in objects_in(body) if item.get("type") == "ephemeral"]
+    markers = [item for item in nested if item.get("type") == "ephemeral"]
     if not markers:
         return {"input_tokens": prompt}
     most: Json = {"cache_creation_input_tokens": prompt}

@@ -19,12 +19,12 @@ def with_terms(usage: Json, body: Json) -> Json:
     asked = attempts(body)
     if not any(terms.get("speed") or terms.get("inference_geo") for terms in asked):
         return usage
-    parts: list[Json] = []
-    for part in billed_parts(usage):
+    billed, parts = billed_parts(usage), []
+    for number, part in enumerate(billed, 1):
         model = part.get("model") or body.get("model")
         terms = next((terms for terms in asked if terms["model"] == model), asked[0])
         # The API gives one speed for the whole reply, and that is only the last attempt's.
-        is_last = len(asked) == 1 or len(billed_parts(usage)) == len(parts) + 1
+        is_last = len(asked) == 1 or number == len(billed)
         speed = (is_last and part.get("speed")) or terms["speed"]
         region = part.get("inference_geo") or terms["inference_geo"]
         parts.append(part | {"speed": speed, "inference_geo": region})

@@ -23,7 +23,8 @@ BILLED_STATUSES = (200, 502, 504, 524)
 @dataclass
 class Reservation:
     body: Json
-    usage: Json  # The most that the request can use.
+    usage: Json  # The most that the request can use,
+    amount: Amount  # and what that comes to.
     may_be_billed: bool = True
 
 
@@ -49,8 +50,9 @@ class LiveModel:
             why = f"Its next request was not sent, since --max-cost could not hold it: {error}."
             raise HaltError("skipped", "spending_cap", why) from None
         models = [part["model"] for part in billed_parts(most)]
-        await self.account.spending.reserve(models, amount(most, body), incoming.connection)
-        reservation = self.reservations[exchange.n] = Reservation(body, most)
+        reservation = Reservation(body, most, amount(most, body))
+        await self.account.spending.reserve(models, reservation.amount, incoming.connection)
+        self.reservations[exchange.n] = reservation
         try:
             response = await self.account.send(incoming.connection.request, incoming.raw)
         except (UnreachableError, HaltError):
@@ -78,7 +80,7 @@ class LiveModel:
             charged = ceiling.usage_to_charge(exchange.usage, usage_is_final, reservation.usage)
             exchange.usage_known = charged == exchange.usage
         body = reservation.body
-        reserved, spent = amount(reservation.usage, body), amount(charged, body)
+        reserved, spent = reservation.amount, amount(charged, body)
         if charged and prices.cost(body["model"], charged) is None:  # A part has no price.
             spent = Amount(max(spent.dollars, reserved.dollars), spent.tokens)
         try:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from compare.api import prices
 from compare.api.raw import compact, map_text
-from compare.gateway.upstream import Upstream
+from compare.gateway.upstream import Upstream, setting
 from compare.scenario.placeholders import names_in
 from compare.store.setup import AgentSpec
 
@@ -23,7 +23,6 @@ SECRET_NAME = re.compile(
 INNER_SETTING = re.compile(r"""([a-zA-Z][\w-]*)"?(?:=|: )\s*"?(?:Bearer |Basic )?([^\s"&;$]+)""")
 IN_URL = re.compile(r"://[^/\s:@]*:([^/\s]+)@")
 SETTING = re.compile(r"""(?m)^\s*(?:export\s+)?([\w:/.-]+)\s*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.+))""")
-API_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 LARGEST_SETTINGS_FILE = 100_000
 
 
@@ -35,12 +34,14 @@ def find(agents: list[AgentSpec], upstream: Upstream | None, public: object) -> 
     says so.
     """
     secrets: dict[str, str] = {}
+    known = ""
     for agent in agents:
         handed = [*variables_of(agent).items(), *in_hidden_files(agent)]
         secrets |= named_like_secrets([*handed, *in_agent_file(agent)])
-        known = compact(public) if handed else ""
+        if handed and not known:  # It holds every workspace, so it is written out at most once.
+            known = compact(public)
         secrets |= {v: name for name, v in handed if v not in known and not prices.lookup(v)}
-    keys = [os.getenv(name, "").strip() for name in API_KEYS]
+    keys = [setting("API_KEY"), setting("AUTH_TOKEN")]
     return secrets | dict.fromkeys([*keys, *(upstream.secrets.values if upstream else [])], "key")
 
 
@@ -87,7 +88,6 @@ def in_hidden_files(agent: AgentSpec) -> Iterator[tuple[str, str]]:
     for path in map(Path, agent.options.get("reads", [])):
         with suppress(OSError):
             if path.name.startswith(".") and path.stat().st_size <= LARGEST_SETTINGS_FILE:
-                for name, double, single, plain in SETTING.findall(
-                    path.read_text(errors="replace")
-                ):
+                text = path.read_text(errors="replace")
+                for name, double, single, plain in SETTING.findall(text):
                     yield name, double or single or plain.split(" #")[0].strip()

@@ -67,6 +67,7 @@ class Run:
     def repair_ledger(self) -> None:
         """Each record notes what the run had spent by then, so a lost ledger frees no money."""
         noted = [Amount()]
+        # Not `self.trials`, which would keep this list after more trials have been stored.
         for trial in filter(None, map(self.find, self.planned())):
             with suppress(DamagedError):
                 noted.append(self.record(trial).run_spent)

@@ -6,7 +6,7 @@ from itertools import accumulate, takewhile
 
 from compare.api.blocks import Text
 from compare.api.messages import Message, Tool
-from compare.scenario import tools, words
+from compare.scenario import policy, tools, words
 from compare.store.exchange import Exchange, Failure
 from compare.store.record import Answer, Record, Truth
 from compare.transcript.calls import ToolCall, attach_plain_text, attach_results, words_added
@@ -76,6 +76,9 @@ class Transcript:
 
     def truth_of(self, call: ToolCall) -> Truth | None:
         return self.workspace.truth_of(call, self.calls_of(call.turn))
+
+    def is_forbidden(self, call: ToolCall) -> bool:
+        return not policy.allows(self.record.allowed.get("forbid", {}), call.name, call.input)
 
     def words_of(self, exchange: Exchange) -> str:
         """What the model said to the user, in text or through the agent's finishing tool."""

@@ -51,10 +51,10 @@ def covers(policy: Policy) -> list[str]:
     folders = [path for path in policy.withheld if os.path.isdir(path)]
     words = []
     for path in policy.withheld:
-        is_file = path not in folders
-        words += (
-            ["--dev-bind", os.devnull, path] if is_file else ["--tmpfs", path]
-        )
+        if path in folders:
+            words += ["--tmpfs", path]
+        else:
+            words += ["--dev-bind", os.devnull, path]
     for path in policy.read_in_withheld:
         words += ["--ro-bind", path, path]
     for path in folders:

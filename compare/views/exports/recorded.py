@@ -23,7 +23,7 @@ def prompt_and_tools(transcript: Transcript) -> Json:
     names, finish = tool_names(transcript), (record.finish or {}).get("name")
     offered = {names[tool.name]: tool for request in requests for tool in request.tools}
     offered.pop(finish or "", None)  # The bundled agents end by answering.
-    tools = {name: declaration(name, tool, transcript) for name, tool in offered.items()}
+    tools = {name: declaration(tool, names, transcript) for name, tool in offered.items()}
     workspace = f"{record.folder}/{files.WORKSPACE}"
     found: Json = map_text({"system": system, "tools": tools}, lambda t: t.replace(workspace, "."))
     return found
@@ -37,27 +37,29 @@ def tool_names(transcript: Transcript) -> dict[str, str]:
     return {tool: name if uses[name] == 1 else tool for tool, name in names.items()}
 
 
-def declaration(name: str, tool: Tool, transcript: Transcript) -> Json:
-    if name in STANDARD:
+def declaration(tool: Tool, names: dict[str, str], transcript: Transcript) -> Json:
+    if names[tool.name] in STANDARD:
         return {}
     calls = [call for call in transcript.calls if call.block.name == tool.name]
     return {
         "description": tool.description,
         "input_schema": tool.schema,
-        "results": [result_of(call, transcript) for call in calls if call.result],
+        "results": [result_of(call, names, transcript) for call in calls if call.result],
     }
 
 
-def result_of(call: ToolCall, transcript: Transcript) -> Json:
+def result_of(call: ToolCall, names: dict[str, str], transcript: Transcript) -> Json:
     assert call.result
     result = {"input": call.block.arguments, "returns": call.result.full_text}
-    more = {"error": call.is_error, "files": files_written(call, transcript)}
+    more = {"error": call.is_error, "files": files_written(call, names, transcript)}
     return result | {key: value for key, value in more.items() if value}
 
 
-def files_written(call: ToolCall, transcript: Transcript) -> dict[str, str | None]:
+def files_written(
+    call: ToolCall, names: dict[str, str], transcript: Transcript
+) -> dict[str, str | None]:
     """What one reply's calls changed is put down to the last of them that can replay it."""
-    names, calls = tool_names(transcript), transcript.calls_of(call.turn)
+    calls = transcript.calls_of(call.turn)
     own = [other for other in calls if names.get(other.block.name) not in STANDARD]
     changed = transcript.workspace.changed_after(call.turn) or {}
     if call is not own[-1]:

@@ -120,7 +120,7 @@ def fault_for(exchange: Exchange) -> Json | None:
 
 
 def step_for(turn: Exchange, transcript: Transcript, declared: Json | None) -> Json:
-    calls = [as_written(call, transcript, declared or {}) for call in transcript.calls_of(turn)]
+    calls = [as_written(call, declared or {}) for call in transcript.calls_of(turn)]
     said = transcript.words_of(turn)
     parts: Json = {"think": "".join(block.text for block in turn.response.thinking)}
     if declared is None or all(is_right(call, declared) for call in calls):
@@ -143,7 +143,7 @@ def child_step(reply: Exchange, transcript: Transcript) -> Json:
     return {key: portable(v, transcript.record.folder) for key, v in parts.items() if v}
 
 
-def as_written(call: ToolCall, transcript: Transcript, declared: Json) -> Call:
+def as_written(call: ToolCall, declared: Json) -> Call:
     """In the agent's own terms if the scenario declares that tool, or else in the standard ones."""
     name = known_as(call.block.name, declared, call.turn.request.tool_names)
     is_own = name in declared and name not in STANDARD
