@@ -3,14 +3,13 @@
 import sys
 
 from handrolled import cli
-from handrolled.upgrades import names
+from handrolled.upgrading import names_in
 
 
 def main() -> int:
     options = cli.parser("handrolled")
-    options.add_argument(
-        "--upgrade", action="append", choices=[*names(), "all"]
-    )
+    names = names_in("handrolled.upgrades")
+    options.add_argument("--upgrade", action="append", choices=[*names, "all"])
     args, settings = cli.parse(options)
     upgrades = args.upgrade or []
     if settings.cost_usd:

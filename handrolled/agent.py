@@ -7,8 +7,8 @@ import anthropic
 from handrolled.result import Result
 from handrolled.settings import Settings
 from handrolled.tools import STANDARD, Tools, Workspace
-from handrolled.upgrades import loop_with
-from handrolled.upgrading import Upgrades
+from handrolled.upgrading import Upgrades, combined, in_order
+from handrolled.wired import Wired
 
 
 class Agent:
@@ -28,4 +28,10 @@ class Agent:
         self.loop = loop_with(upgrades)(client, settings, place)
 
     def ask(self, prompt: str) -> Result:
-        return self.loop.run(prompt)
+        return self.loop.ask(prompt)
+
+
+def loop_with(upgrades: Upgrades) -> type[Wired]:
+    classes = in_order("handrolled.upgrades", upgrades)
+    loop: type[Wired] = combined(Wired, classes)
+    return loop

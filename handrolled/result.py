@@ -4,9 +4,6 @@ import operator
 from dataclasses import astuple, dataclass, field
 from typing import Any
 
-# Our words for the stop reasons that are not a finished answer.
-REASONS = {"max_tokens": "truncated", "refusal": "refused", None: "api_error"}
-
 
 @dataclass
 class Usage:
@@ -17,10 +14,12 @@ class Usage:
 
     def add(self, usage: Any) -> None:
         """Add the `usage` of one of the API's replies."""
-        self.input += usage.input_tokens
-        self.cache_write += usage.cache_creation_input_tokens or 0
-        self.cache_read += usage.cache_read_input_tokens or 0
-        self.output += usage.output_tokens
+        # If the API has compacted, only `iterations` has all that was billed.
+        for part in map(dict, getattr(usage, "iterations", None) or [usage]):
+            self.input += part["input_tokens"]
+            self.cache_write += part.get("cache_creation_input_tokens") or 0
+            self.cache_read += part.get("cache_read_input_tokens") or 0
+            self.output += part["output_tokens"]
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(*map(operator.add, astuple(self), astuple(other)))
@@ -54,10 +53,3 @@ class Result:
     steps: list[Step] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     error: str | None = None
-
-
-def why_unfinished(last: Step) -> str | None:
-    """Only an answer that the model itself ended is a finished one."""
-    if last.stop_reason in ("end_turn", "stop_sequence"):
-        return None if last.text.strip() else "empty"
-    return REASONS.get(last.stop_reason, last.stop_reason)

@@ -1,5 +1,6 @@
 """The model, its prompt and the limits, which both agents share."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -12,20 +13,20 @@ Effort = Literal["low", "medium", "high"]
 # These models answer a request that sets an effort with a 400.
 WITHOUT_EFFORT = (
     "claude-3",
-    "claude-haiku-4",
-    "claude-opus-4-0",
+    "claude-haiku-4-5",
+    "claude-opus-4",
     "claude-opus-4-1",
-    "claude-opus-4-2025",
-    "claude-sonnet-4-0",
-    "claude-sonnet-4-2025",
+    "claude-sonnet-4",
     "claude-sonnet-4-5",
 )
 # These think only if they are asked to. Later ones decide for themselves.
 THINK_IF_ASKED = (
-    "claude-3",
-    "claude-haiku-4",
-    "claude-opus-4",
-    "claude-sonnet-4",
+    *WITHOUT_EFFORT,
+    "claude-opus-4-5",
+    "claude-opus-4-6",
+    "claude-opus-4-7",
+    "claude-opus-4-8",
+    "claude-sonnet-4-6",
 )
 
 
@@ -57,24 +58,34 @@ class Settings:
         if self.cost_usd is not None and not self.cost_usd > 0:
             raise ValueError("the budget must be above 0")
         for model in filter(None, (self.model, self.fallback_model)):
-            if self.cost_usd and not has_price(model):
+            if self.cost_usd and not price_of(model):
                 why = f"No price is known for {model}"
                 raise ValueError(f"{why}, so no budget can be kept.")
 
     @property
     def effort(self) -> Effort | None:
-        return None if self.model.startswith(WITHOUT_EFFORT) else "medium"
+        return None if plain_name(self.model) in WITHOUT_EFFORT else "medium"
 
     @property
     def thinks_unasked(self) -> bool:
-        return not self.model.startswith(THINK_IF_ASKED)
+        return plain_name(self.model) not in THINK_IF_ASKED
 
 
-def has_price(model: str) -> bool:
-    from genai_prices import Usage, calc_price  # Slow, so only with a budget.
+def plain_name(model: str) -> str:
+    """claude-haiku-4-5-20251001 -> claude-haiku-4-5. All of Claude 3 is one."""
+    if model.startswith("claude-3"):
+        return "claude-3"
+    name = re.sub(r"(-latest|[-@]\d{8}|\[1m\])+$", "", model)
+    return name.replace(".", "-").removesuffix("-0")
+
+
+def price_of(model: str) -> Any:
+    """The model's entry in genai-prices, or None."""
+    from genai_prices import Usage, calc_price  # Slow, and seldom needed.
 
     try:
-        calc_price(Usage(), model, provider_id="anthropic")
+        entry = calc_price(Usage(), model, provider_id="anthropic").model
     except LookupError:
-        return False
-    return True
+        return None
+    # It would take claude-opus-4-10 for claude-opus-4-1.
+    return None if re.match(rf"{re.escape(entry.id)}\d", model) else entry

@@ -54,6 +54,9 @@ Tools = Iterable[str | Tool]  # A name stands for one of the four.
 class ToolError(Exception):
     """A failure whose message is meant for the model."""
 
+    def __repr__(self) -> str:
+        return str(self)  # The loop tells the model an error's repr.
+
 
 class WorkspaceEscapeError(ToolError):
     """A path leads out of the workspace."""

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=schema.json
-about: The API pauses a long turn, and expects to get it back so that the model can go on.
+about: The API pauses a long turn, which it does only if the agent offers a server tool.
 prompt: What share of customers renewed?
 files:
   renewals.md: Last year 83 percent of customers renewed.

@@ -1,14 +1,14 @@
 """Put together the SDK in bare.py, our upgrades and the tools."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from claude_agent_sdk import ClaudeSDKError
+from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKError
 
 from handrolled.result import Result
 from handrolled.settings import Settings
 from handrolled.tools import STANDARD, Tools, Workspace
-from handrolled.upgrading import Upgrades, upgraded
+from handrolled.upgrading import Upgrades, combined, in_order
 from sdk_version.bare import Bare
 from sdk_version.stock import Stock
 
@@ -27,8 +27,8 @@ class ResearchAgent:
         settings = settings or Settings()
         place = Workspace(workspace, settings.tool_seconds, tools)
         chosen = [*upgrades, Stock] if stock else upgrades
-        combined = upgraded(Bare, "sdk_version.upgrades", chosen)
-        self.sdk: Bare = combined(settings, place)
+        classes = map(as_class, in_order("sdk_version.upgrades", chosen))
+        self.sdk: Bare = combined(Bare, list(classes))(settings, place)
 
     async def __aenter__(self) -> Self:
         await self.sdk.connect()
@@ -45,3 +45,16 @@ class ResearchAgent:
 
     async def interrupt(self) -> None:
         await self.sdk.client.interrupt()
+
+
+def as_class(upgrade: Any) -> type:
+    """An upgrade that only sets options is a function, so give it a class."""
+    if isinstance(upgrade, type):
+        return upgrade
+
+    class Upgrade(Bare):
+        def configure(self, options: ClaudeAgentOptions) -> None:
+            super().configure(options)
+            upgrade(options, self.settings)
+
+    return Upgrade

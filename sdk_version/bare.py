@@ -7,11 +7,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from claude_agent_sdk import (
+    AssistantMessage,
     ClaudeAgentOptions,
     ClaudeSDKClient,
     Message,
     ResultMessage,
     SdkMcpTool,
+    StreamEvent,
+    TextBlock,
+    ToolResultBlock,
+    UserMessage,
     create_sdk_mcp_server,
 )
 
@@ -39,6 +44,7 @@ class Bare:
             allowed_tools=[PREFIX + tool.name for tool in tools],
             cwd=self.workspace.root,
             max_turns=self.settings.max_turns,
+            include_partial_messages=True,  # Only these say why a reply ended.
         )
         self.configure(options)
         self.client = ClaudeSDKClient(options)
@@ -62,10 +68,30 @@ class Bare:
         return self.result(messages, end)
 
     def result(self, messages: list[Message], end: ResultMessage) -> Result:
+        start, last_words = words_in(messages)
         if end.is_error:
             why = end.result or "; ".join(end.errors or [])
-            return Result(reason=end.terminal_reason or end.subtype, error=why)
-        return Result(end.result or "", completed=True)
+            reason = end.terminal_reason or end.subtype
+            return Result(last_words, reason=reason, error=why)
+        return Result(start + (end.result or ""), completed=True)
+
+
+def words_in(messages: list[Message]) -> tuple[str, str]:
+    """What the SDK's result lacks: a cut answer's start, and the last words."""
+    start = text = interim = ""
+    for message in messages:
+        match message:
+            case object(parent_tool_use_id=str()):
+                pass  # It is a subagent's.
+            case AssistantMessage([TextBlock(more)], error=None):
+                text += more
+            case StreamEvent(event={"delta": {"stop_reason": "max_tokens"}}):
+                start, text = start + text, ""
+            case UserMessage([ToolResultBlock()]):  # So that was no answer.
+                interim, start, text = start + text or interim, "", ""
+            case UserMessage() | AssistantMessage(stop_reason="refusal"):
+                text = ""  # The SDK has rejected that reply.
+    return start, start + text or interim
 
 
 def as_mcp(content: Any) -> list[dict[str, Any]]:

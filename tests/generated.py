@@ -27,7 +27,7 @@ from tests.mechanics import cases
 from tests.support import ROOT
 
 AGENTS = ["handrolled", "sdk", "handrolled+all", "sdk-bare", "sdk-stock"]
-SHOWN = ("overload", "context_overflow", "parallel_calls", "permission", "paused_turn")
+SHOWN = ("overload", "context_overflow", "parallel_calls", "permission", "multi_turn")
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

@@ -1,37 +1,20 @@
 """What the adapters of the two bundled agents share."""
 
-import ast
-import runpy
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from compare.agents import source
-from compare.agents.adapter import CrashError, Job
+from compare.agents import own_upgrades, source
+from compare.agents.adapter import Job
 from compare.errors import InputError, did_you_mean
 from compare.store.setup import Code
-from handrolled.upgrading import names_in
+from handrolled.upgrading import betas_in, names_in, spelt_out
 
 
-def own_files(name: str, chosen: list[str]) -> list[str]:
-    """The upgrades that are files of the user's, such as ./mine.py, by their full paths."""
-    paths = [Path(item).expanduser() for item in chosen if item.endswith(".py")]
-    for path in paths:
-        try:
-            tree = ast.parse(path.read_bytes(), path)
-        except (OSError, SyntaxError, ValueError) as error:
-            raise InputError(f"{name}: cannot load {path}: {error}") from None
-        if not any(isinstance(n, ast.ClassDef) and n.name == "Upgrade" for n in tree.body):
-            raise InputError(f"{name}: {path} must hold a class named Upgrade.")
-    return [str(path.resolve()) for path in paths]
-
-
-def upgrades_for(job: Job) -> list[str | type]:
+def upgrades_for(job: Job) -> list[Any]:
     """In the agent's own process."""
-    try:
-        own = [runpy.run_path(path)["Upgrade"] for path in job.options.get("files", [])]
-    except Exception as error:
-        raise CrashError("cannot_start", f"Its upgrade cannot be loaded: {error!r}.") from None
-    return [*job.upgrades, *own]
+    return [*job.upgrades, *map(own_upgrades.load, job.options.get("files", []))]
 
 
 def chosen_upgrades(name: str, chosen: Iterable[str], package: str) -> list[str]:
@@ -42,16 +25,16 @@ def chosen_upgrades(name: str, chosen: Iterable[str], package: str) -> list[str]
         if upgrade not in (*known, "all"):
             hint = did_you_mean(upgrade, known) or f" There are: {', '.join(known)}, all."
             raise InputError(f"{name}: no upgrade is named '{upgrade}'.{hint}")
-    if "all" in bundled:
-        return known
     found = []
-    for upgrade in bundled:
+    for upgrade in spelt_out(f"{package}.upgrades", bundled):
         found += [*source.upgrade_listing(f"{package}/upgrades/{upgrade}.py").needs, upgrade]
     return list(dict.fromkeys(found))
 
 
 def code_of(main: str) -> Code:
     package = Path(main).parent
-    names = names_in(f"{package}.upgrades")
-    listings = {name: source.upgrade_listing(f"{package}/upgrades/{name}.py") for name in names}
+    listings = {}
+    for name in names_in(f"{package}.upgrades"):
+        listing = source.upgrade_listing(f"{package}/upgrades/{name}.py")
+        listings[name] = replace(listing, is_beta=name in betas_in(f"{package}.upgrades"))
     return Code(source.listing(main), listings)

@@ -7,14 +7,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from compare.agents import bundled, source
+from compare.agents import bundled, own_upgrades, source
 from compare.agents.adapter import Job, Reporter, answer_of
 from compare.agents.meter import METER
 from compare.agents.tracer import Tracer
 from compare.store.setup import AgentSpec, Code
 from handrolled.result import Result
 from handrolled.settings import Settings
-from handrolled.upgrades import loop_with
 
 if TYPE_CHECKING:
     from handrolled.tools import Tools
@@ -37,7 +36,7 @@ class LoopAdapter:
         base, *chosen = name.split("+")
         if base != "handrolled":
             return None
-        files = bundled.own_files(name, chosen)
+        files = own_upgrades.checked_paths(name, chosen)
         return AgentSpec(
             name,
             self.family,
@@ -53,7 +52,7 @@ class LoopAdapter:
 
     def source_files(self, agent: AgentSpec) -> Iterator[Path]:
         yield from source.sources_in(source.ROOT / "handrolled")
-        yield from map(Path, agent.options["files"])
+        yield from own_upgrades.with_their_modules(agent.options["files"])
 
     def warm_up(self) -> None:
         """The client builds its schemas at first use, so it is used once, on a canned reply."""
@@ -71,6 +70,7 @@ class LoopAdapter:
     def run(self, job: Job, report: Reporter) -> None:
         from compare.agents.scenario_tools import tools_for
         from compare.agents.user import in_each_process
+        from handrolled.agent import loop_with
 
         METER.load_more(lambda: loop_with(job.upgrades))
         tools = tools_for(job, report)
@@ -100,7 +100,7 @@ class LoopAdapter:
 
 
 def tracer_for(job: Job, report: Reporter) -> Tracer:
-    from anthropic.resources import Messages
+    from anthropic.resources import Messages, beta
 
     from handrolled.tools import Workspace
 
@@ -108,7 +108,8 @@ def tracer_for(job: Job, report: Reporter) -> Tracer:
     paths = {str(source.ROOT / path): path for path in own}
     paths |= {path: Path(path).name for path in job.options["files"]}
     tracer = Tracer(paths, report)
-    Messages.create = tracer.unseen(Messages.create, after="reply")  # type: ignore[method-assign]
+    for api in (Messages, beta.Messages):
+        api.create = tracer.unseen(api.create, after="reply")  # type: ignore[method-assign]
     Workspace.execute = tracer.unseen(Workspace.execute)  # type: ignore[method-assign]
     return tracer
 

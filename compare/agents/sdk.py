@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from compare.agents import bundled, source
+from compare.agents import bundled, own_upgrades, source
 from compare.agents.adapter import Job, Reporter
 from compare.store.setup import AgentSpec, Code
 
 FULL_AGENTS = ("sdk", "sdk-stock")
 KEEP_TO_ITSELF = {"isolation", "quiet"}  # Without these upgrades, its program must be confined.
-# The SDK's own tools for delegating, and for giving an answer that has a schema.
+# The SDK's own tools for delegating, and for giving an answer that has a schema. A call
+# holds only what the tool's description asks for, so each option keeps the SDK's default.
 TOOL_MAP = {
     "delegate": {
         "name": "Agent",
@@ -17,7 +18,6 @@ TOOL_MAP = {
             "subagent_type": "${agent}",
             "prompt": "${task}",
             "description": "A task",
-            "run_in_background": False,
         },
     }
 }
@@ -34,7 +34,7 @@ class SdkAdapter:
             return None
         chosen += ["all"] if base in FULL_AGENTS else []
         upgrades = bundled.chosen_upgrades(name, chosen, "sdk_version")
-        files = bundled.own_files(name, chosen)
+        files = own_upgrades.checked_paths(name, chosen, may_be_a_function=True)
         return AgentSpec(
             name,
             self.family,
@@ -53,7 +53,7 @@ class SdkAdapter:
     def source_files(self, agent: AgentSpec) -> Iterator[Path]:
         yield from source.sources_in(source.ROOT / "handrolled")  # For its tools and prompt.
         yield from source.sources_in(source.ROOT / "sdk_version")
-        yield from map(Path, agent.options["files"])
+        yield from own_upgrades.with_their_modules(agent.options["files"])
 
     def warm_up(self) -> None:
         import anyio

@@ -44,7 +44,7 @@ def run(job: Job, report: Reporter) -> None:
 
 
 async def converse(job: Job, tools: Tools, prompts: range, report: Reporter) -> None:
-    upgrades: list[str | type] = [*upgrades_for(job), Observed]
+    upgrades = [*upgrades_for(job), Observed]
     stock, events = job.options["stock"], asyncio.get_running_loop()
     agent = ResearchAgent(job.workspace, settings_for(job), stock, tools, upgrades)
 

@@ -28,23 +28,13 @@ def listing(path: str) -> Listing:
 
 
 def upgrade_listing(path: str) -> Listing:
-    """An upgrade's docstring names its mechanics: "overload, rate_limit: keep trying." """
+    """An upgrade's docstring names its mechanics: "overload, rate_limit (one setting): retry." """
     plain = listing(path)
-    tree = ast.parse(plain.text)
-    named = re.match(r"([a-z_]+(?:, [a-z_]+)*):", ast.get_docstring(tree) or "")
+    docstring = ast.get_docstring(ast.parse(plain.text)) or ""
+    named = re.match(r"([a-z_]+(?:, [a-z_]+)*)( \(one setting\))?:", docstring)
     needs = re.findall(r"(?m)^from \w+\.upgrades import (\w+)$", plain.text)
     mechanics = named[1].split(", ") if named else []
-    return Listing(plain.path, plain.text, plain.lines, mechanics, needs, is_one_setting(tree))
-
-
-def is_one_setting(tree: ast.Module) -> bool:
-    """Whether all that its methods do, besides calling super(), is one assignment."""
-    methods = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-    statements = [statement for method in methods for statement in method.body]
-    own = [
-        s for s in statements if not re.match(r"(return |return replace\()?super\(", ast.unparse(s))
-    ]
-    return len(own) == 1 and isinstance(own[0], ast.Assign)
+    return Listing(plain.path, plain.text, plain.lines, mechanics, needs, bool(named and named[2]))
 
 
 def logic_lines(text: str) -> int:

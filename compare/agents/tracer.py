@@ -16,7 +16,7 @@ STARTS = {
     "ask_model": "ask",
     "send": "ask",
     "run_tools": "tool",
-    "answer": "tool",
+    "run_tool": "tool",
     "stop": "end",
 }
 

@@ -49,7 +49,7 @@ def from_run(run: Run) -> list[Recording]:
         for e in run.record(trial).exchanges:
             if e.origin == "model" and e.status and e.request.holds_history:
                 usage = e.usage if e.usage_known else None
-                found.append(Recording(source, e.n, e.body, e.status, e.reply, usage))
+                found.append(Recording(source, e.n, e.body, e.status, e.reply, usage, e.headers))
     return found
 
 
@@ -72,7 +72,7 @@ def calibrate(found: list[Recording]) -> Calibration:
 
 def compare_verdicts(recording: Recording, request: Request, result: Calibration) -> None:
     """Signatures are left out, since only their maker can check them."""
-    ours = rules.first_fault(recording.body, request, after_pause=ends_on_server_tool(request))
+    ours = rules.first_fault(recording.body, request, recording.headers)
     where = f"{recording.source} #{recording.n}"
     if recording.status == 200:
         result.accepted += 1
@@ -82,11 +82,6 @@ def compare_verdicts(recording: Recording, request: Request, result: Calibration
         result.refused += 1
         if not ours and request.size <= request.facts.window:
             result.wrongly_accepted.append(where)
-
-
-def ends_on_server_tool(request: Request) -> bool:
-    """Such a reply was paused, and so may be sent back as the last message."""
-    return any(isinstance(b, Other) for message in request.messages[-1:] for b in message.blocks)
 
 
 def groups_of(recording: Recording, request: Request) -> list[str]:

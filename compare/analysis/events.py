@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from compare.analysis.neutral import neutral
-from compare.api.blocks import Block, Image, Thinking, ToolUse
+from compare.api.blocks import Block, Image, Summary, Thinking, ToolUse
 from compare.api.messages import FINISHED
 from compare.api.raw import compact
 from compare.scenario import tools
@@ -160,7 +160,11 @@ def size_note(exchange: Exchange) -> str:
 def reply_event(exchange: Exchange, transcript: Transcript) -> Event:
     if exchange.kind == "summary":
         return Event(
-            "compaction", "summary", exchange.response.text, exchange.n, size_note(exchange)
+            "compaction",
+            "summary",
+            exchange.response.summary or exchange.response.text,
+            exchange.n,
+            size_note(exchange),
         )
     is_usual = exchange.stop_reason in ("tool_use", *FINISHED)
     title = "model" if is_usual else f"model, stopped by {exchange.stop_reason}"
@@ -191,6 +195,8 @@ def failure_event(exchange: Exchange) -> Event:
 def in_words(block: Block, record: Record) -> str:
     if isinstance(block, Thinking):
         return f"(thinks) {block.content}"
+    if isinstance(block, Summary):
+        return f"(the API summarises) {block.content}"
     if not isinstance(block, ToolUse) or not isinstance(block.input, dict):
         return block.content
     made = tools.Call(record.tool_name(block.name), block.input)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from compare import mechanics
-from compare.analysis import spending
-from compare.analysis.outcome import outcome_of
+from compare.analysis import spending, unsimulated
+from compare.analysis.outcome import Outcome, outcome_of
 from compare.api.usage import Tokens
 from compare.scenario import checks
 from compare.scenario.format import Expect
@@ -18,6 +18,8 @@ def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> T
     outcome = outcome_of(transcript, expect)
     is_void = outcome.name in VOID or (record.halted is not None and record.halted.outcome in VOID)
     verdicts = mechanics.Verdicts({}, {}, {}) if is_void else mechanics.judge(transcript)
+    if is_scripted and (withheld := unsimulated.withheld(record)):
+        outcome = without_verdicts_on(withheld, verdicts, outcome)
     stopped_for = None
     if outcome.name == "incomplete" and could_intend_a_stop(transcript, expect, is_scripted):
         stopped_for = cause_of_stop(record, verdicts)
@@ -51,6 +53,20 @@ def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> T
         imports=record.imports,
         stopped_for=stopped_for,
     )
+
+
+def without_verdicts_on(
+    withheld: dict[str, str], verdicts: mechanics.Verdicts, outcome: Outcome
+) -> Outcome:
+    """Move them to `unclear`. A trial that one of them may have spoilt is skipped."""
+    for name in (name for name in withheld if name in verdicts.findings):
+        verdicts.unclear[name] = withheld[name]
+        went_wrong = verdicts.findings.pop(name).verdict != "handled"
+        is_spoilt = outcome.name != "passed" and outcome.reason != "harm"
+        if went_wrong and is_spoilt and name not in unsimulated.ONLY_COST:
+            verdicts.findings.clear()
+            return Outcome("skipped", "not_simulated", withheld[name])
+    return outcome
 
 
 def cause_of_stop(record: Record, verdicts: mechanics.Verdicts) -> str | None:

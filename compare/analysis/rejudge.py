@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from compare.analysis.judge import judge
-from compare.api import billing, models, rules
+from compare.api import billing, compaction, models, rules
 from compare.api.cache import Cache
 from compare.scenario.format import Expect
 from compare.store.damage import reading
@@ -49,7 +49,8 @@ def reprice(record: Record, is_scripted: bool) -> None:
         if is_scripted:
             reply = None if exchange.drop else exchange.response
             hidden = billing.hidden_thinking_in(exchange.usage)
-            exchange.usage = billing.usage_for(exchange.request, reply, hidden, cache)
+            compacted = record.decoder.compacted(exchange.body, exchange.reply)
+            exchange.usage = billing.usage_for(exchange.request, reply, hidden, cache, compacted)
         exchange.bill(exchange.usage)
 
 
@@ -65,8 +66,8 @@ def first_over_budget(record: Record) -> int | None:
 def is_answered_differently(exchange: Exchange, record: Record, own_window: int | None) -> bool:
     request = exchange.request
     window = record.window_found_full(exchange) or own_window or request.facts.window
-    is_too_long = request.size > window
+    is_too_long = request.size > window and not compaction.is_due(request, window)
     if exchange.ending == "whole":
-        return is_too_long or bool(rules.first_fault(exchange.body, request, after_pause=True))
+        return is_too_long or bool(rules.first_fault(exchange.body, request, exchange.headers))
     was_too_long = exchange.failure is Failure.TOO_LONG and exchange.origin == "rule"
     return was_too_long and exchange.status == 400 and not is_too_long

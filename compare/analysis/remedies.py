@@ -28,6 +28,8 @@ class Price:
     kind: Literal["free", "upgrade", "unavailable"]
     upgrade: str | None = None
     effort: Total = Total()  # With the upgrades that it builds on.
+    shared_lines: int = 0  # Of those, the lines of a base that is for no mechanic of its own.
+    beta: str | None = None  # An upgrade that does the same with one setting, in a beta of the API.
 
 
 def code_of(run: Run, side: str) -> Code | None:
@@ -41,13 +43,20 @@ def price(run: Run, side: str, mechanic: str) -> Price | None:
     if not code:
         return None
     if name := code.upgrade_for(mechanic):
-        return Price("upgrade", name, total(code, [Price("upgrade", name)]))
+        effort = total(code, [Price("upgrade", name)])
+        bases = [code.upgrades[needed] for needed in code.upgrades[name].needs]
+        shared = sum(base.lines for base in bases if not base.mechanics)
+        return Price("upgrade", name, effort, shared, code.upgrade_for(mechanic, beta=True))
     met = [t for t in run.trials if run.specs[t.agent].side == side and mechanic in t.mechanics]
     named = [trial for trial in met if trial.scenario == mechanic]
     verdicts = {trial.mechanics[mechanic].verdict for trial in named or met}
     if verdicts == {"handled"}:
         return Price("free")
     return Price("unavailable") if named and "handled" not in verdicts else None
+
+
+def total_with_betas(code: Code, prices: Iterable[Price]) -> Total:
+    return total(code, (Price(each.kind, each.beta or each.upgrade) for each in prices))
 
 
 def total(code: Code, prices: Iterable[Price]) -> Total:

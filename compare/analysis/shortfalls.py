@@ -2,9 +2,9 @@
 
 from compare.store.result import VERDICTS, Trial, Verdict
 
-# The scenario and the agent's description settle these, before the agent has started. Any other
-# skip could hide a broken agent, such as one that has lost its tools.
-DOES_NOT_APPLY = ("live_only", "cannot_be_told", "same_model", "unpriced")
+# These follow from the scenario and from how the agent is set up. Any other skip could hide a
+# broken agent, such as one that has lost its tools.
+DOES_NOT_APPLY = ("live_only", "cannot_be_told", "same_model", "unpriced", "not_simulated")
 
 
 def shortfalls(trial: Trial, level: Verdict) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from compare.api import cache, prices
+from compare.api.usage import billed_parts, tokens_in
 from compare.store.exchange import Exchange
 from compare.store.record import Record
 from compare.transcript import Transcript
@@ -56,9 +57,10 @@ def borrowed_cache(record: Record) -> Counter[str | None]:
     cached: Counter[str | None] = Counter()
     borrowed: Counter[str | None] = Counter()
     for exchange in record.exchanges:
-        model, billed = exchange.request.model, exchange.tokens
-        borrowed[model] += max(billed.cache_read - cached[model], 0)
-        cached[model] = max(cached[model], billed.cache_read + billed.cache_write)
+        model = exchange.request.model
+        for billed in map(tokens_in, billed_parts(exchange.usage or {})):
+            borrowed[model] += max(billed.cache_read - cached[model], 0)
+            cached[model] = max(cached[model], billed.cache_read + billed.cache_write)
     return borrowed
 
 

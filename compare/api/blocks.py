@@ -76,6 +76,17 @@ class ToolResult(Block):
         return text_of(self.blocks, "\n")
 
 
+@dataclass(frozen=True)
+class Summary(Block):
+    """A `compaction` block in a reply: the API's own summary of the history."""
+
+    text: str
+
+    @property
+    def content(self) -> str:
+        return self.text.strip()
+
+
 class Picture(NamedTuple):
     media_type: str
     width: int

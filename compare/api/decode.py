@@ -5,8 +5,8 @@ from collections.abc import Callable
 from hashlib import blake2b
 from typing import Any, TypeVar, cast
 
-from compare.api import models, tokens
-from compare.api.blocks import Block, Image, Other, Text, Thinking, ToolResult, ToolUse
+from compare.api import compaction, meter, models, tokens
+from compare.api.blocks import Block, Image, Other, Summary, Text, Thinking, ToolResult, ToolUse
 from compare.api.messages import Message, Options, Piece, Request, Tool
 from compare.api.models import Model
 from compare.api.raw import Json, as_object, blocks_in, compact, objects
@@ -31,10 +31,17 @@ class Decoder:
         """A message in a request, or a reply."""
         return self._once(raw, model, self._message) if raw else Message("assistant", (), ())
 
+    def compacted(self, body: Json, reply: Json | None) -> Request | None:
+        """If the reply opens with a summary: the request as the model then read it."""
+        opening = objects(as_object(reply).get("content"))[:1]
+        if not any(map(compaction.is_summary, opening)):
+            return None
+        return self.request(body | {"messages": [{"role": "assistant", "content": opening}]})
+
     def _request(self, body: Json, model: Model) -> Request:
         options = options_in(body)
         tools = tuple(self._once(tool, model, self._tool) for tool in objects(body.get("tools")))
-        messages = objects(body.get("messages"))
+        messages = compaction.as_read(objects(body.get("messages")))
         return Request(
             model=model_in(body),
             options=options,
@@ -51,7 +58,8 @@ class Decoder:
             read = Other("tool", marker_in(raw), {key: raw.get(key) for key in READ_BY_MODEL})
             piece = self._piece("tools", read, model)
         schema = as_object(raw.get("input_schema"))
-        return Tool(str(raw.get("name")), str(raw.get("description", "")), schema, piece)
+        name, kind = str(raw.get("name")), str(raw.get("type") or "custom")
+        return Tool(name, kind, str(raw.get("description", "")), schema, piece)
 
     def _system(self, raw: Any, model: Model) -> Message:
         blocks = tuple(block(item) for item in blocks_in(raw))
@@ -60,7 +68,8 @@ class Decoder:
 
     def _message(self, raw: Json, model: Model) -> Message:
         role = str(raw.get("role", "assistant"))
-        blocks = tuple(block(item) for item in blocks_in(raw.get("content")))
+        cut = map(as_far_as_it_came, objects(raw.get("incomplete_content")))
+        blocks = tuple(block(item) for item in (*blocks_in(raw.get("content")), *cut))
         pieces = [self._piece(part_of(item, role), item, model) for item in blocks]
         if pieces:  # The last block carries the cost of the message's own framing.
             pieces[-1] = pieces[-1]._replace(tokens=pieces[-1].tokens + round(RATES.message))
@@ -96,10 +105,15 @@ def marker_in(raw: Json) -> str | None:
 def options_in(body: Json) -> Options:
     choice, thinking = as_object(body.get("tool_choice")), as_object(body.get("thinking"))
     output, max_tokens = as_object(body.get("output_config")), body.get("max_tokens")
+    resumption, binding = (
+        as_object(body.get("resumption")),
+        as_object(thinking.get("block_binding")),
+    )
+    token = resumption.get("token")
     defaults = {"temperature": 1, "top_p": 1, "top_k": None}
     return Options(
         streams=bool(body.get("stream")),
-        max_tokens=max_tokens if isinstance(max_tokens, int) else 0,
+        max_tokens=max_tokens if isinstance(max_tokens, int) else None,
         tool_choice=str(choice.get("type", "auto")),
         forced_tool=choice.get("name"),
         one_call_at_a_time=bool(choice.get("disable_parallel_tool_use")),
@@ -113,6 +127,10 @@ def options_in(body: Json) -> Options:
         cache_marker=marker_in(body),
         uses_thread="thread" in body,
         continues_thread=as_object(body.get("thread")).get("type") == "continue",
+        compaction=compaction.asked_for(body),
+        resumes=resumption.get("type") == "enabled",
+        resume_token=str(token) if token else None,
+        drops_stale_thinking=binding.get("prefix_mismatch_behavior") == "drop_block",
     )
 
 
@@ -138,6 +156,15 @@ def part_of(item: Block, role: str) -> str:
     return "injected" if role == "system" else role
 
 
+def as_far_as_it_came(cut: Json) -> Json:
+    """An item of a reply's `incomplete_content`, as the ordinary block that it was to be."""
+    found = cut | {"type": str(cut.get("type")).removeprefix("incomplete_")}
+    if "partial_json" in cut:
+        input = meter.parse(str(cut["partial_json"]).encode(errors="replace"))
+        found |= {"id": cut.get("tool_use_id"), "input": input}
+    return found
+
+
 def block(raw: Json) -> Block:
     kind, marker = str(raw.get("type")), marker_in(raw)
     match kind:
@@ -153,6 +180,8 @@ def block(raw: Json) -> Block:
             inner = tuple(block(item) for item in blocks_in(raw.get("content")))
             call_id = str(raw.get("tool_use_id"))
             return ToolResult(kind, marker, call_id, inner, bool(raw.get("is_error")))
+        case "compaction":
+            return Summary(kind, marker, str(raw.get("content") or ""))
         case "image":
             source = as_object(raw.get("source"))
             if source.get("type") == "base64":

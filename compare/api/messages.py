@@ -7,6 +7,7 @@ from typing import NamedTuple
 from compare.api import models
 from compare.api.blocks import (
     Block,
+    Summary,
     Text,
     Thinking,
     ToolResult,
@@ -51,14 +52,27 @@ class Message:
         return [block for block in self.blocks if isinstance(block, Thinking)]
 
     @property
+    def summary(self) -> str:
+        """What the API made of the history, if it compacted that before it replied."""
+        return "".join(block.text for block in self.blocks if isinstance(block, Summary))
+
+    @property
     def size(self) -> int:
         """In estimated tokens."""
         return sum(piece.tokens for piece in self.pieces)
 
 
+class Compacting(NamedTuple):
+    """How a request asks the API to compact its history."""
+
+    trigger: int  # In tokens.
+    then_stops: bool  # The reply holds only the summary.
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
+    kind: str  # Its type: custom, or one such as web_search_20250305.
     description: str
     schema: Json
     piece: Piece | None = field(compare=False, repr=False)  # None until the model asks for it.
@@ -69,7 +83,7 @@ class Options:
     """A request's settings, apart from its model and its prompt."""
 
     streams: bool
-    max_tokens: int
+    max_tokens: int | None
     tool_choice: str  # auto, any, tool or none
     forced_tool: str | None
     one_call_at_a_time: bool
@@ -81,10 +95,19 @@ class Options:
     cache_marker: str | None  # At the top level, where it marks the last block.
     uses_thread: bool  # It asks the API to keep the history.
     continues_thread: bool
+    compaction: Compacting | None
+    resumes: bool  # It asks for a token with which to resume a cut or paused reply.
+    resume_token: str | None
+    drops_stale_thinking: bool  # In place of the 400 for thinking that follows an edit.
 
     @property
     def forces_a_call(self) -> bool:
         return self.tool_choice in ("any", "tool")
+
+    @property
+    def compacts_now(self) -> bool:
+        """It asks for a summary and nothing else, whatever its size."""
+        return self.compaction == Compacting(trigger=0, then_stops=True)
 
 
 @dataclass(frozen=True)
@@ -121,6 +144,14 @@ class Request:
         """Models with the newer tokenizer leave its text out, unless it is asked for."""
         usual = "omitted" if self.facts.tokenizer == "newer" else "summarized"
         return (self.options.thinking_display or usual) == "summarized"
+
+    @property
+    def shows_notes(self) -> bool:
+        """Those that a model writes between calls, where they come as thinking."""
+        asks = (
+            self.options.thinking_display == "updates" or self.options.thinking == "between_tools"
+        )
+        return asks or self.shows_thinking
 
     @cached_property
     def pieces(self) -> list[Piece]:

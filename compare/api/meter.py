@@ -8,7 +8,7 @@ import jiter
 from compare.api.raw import Json, as_object
 from compare.api.usage import COUNTS
 
-DELTA_KEYS = ("text", "thinking", "signature", "partial_json")
+DELTA_KEYS = ("text", "thinking", "signature", "partial_json", "content")
 
 
 def parse(data: bytes) -> Json:
@@ -59,7 +59,7 @@ class Meter:
                 self._blocks[index] = block
             case {"type": "content_block_delta", "index": index, "delta": dict(delta)}:
                 for key in delta.keys() & DELTA_KEYS:
-                    self._deltas[index, key].append(delta[key])
+                    self._deltas[index, key].append(delta[key] or "")
             case {"type": "message_delta"} if self.message is not None:
                 # These counts are running totals, so they replace the earlier ones.
                 counts = {k: v for k, v in as_object(event.get("usage")).items() if v is not None}
@@ -69,6 +69,11 @@ class Meter:
             case {"type": "error"}:
                 self.error = event.get("error")
         return str(event["type"]) if "type" in event else None
+
+    @property
+    def has_content(self) -> bool:
+        """A call's first delta is empty."""
+        return any(any(parts) for parts in self._deltas.values())
 
     @property
     def has_whole_call(self) -> bool:

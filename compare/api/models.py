@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
+from handrolled.settings import plain_name
+
 Refusal = Literal[
     "prefill",
     "sampling",  # A temperature, top_p or top_k of your own.
@@ -14,12 +16,13 @@ Refusal = Literal[
     "effort",
     "effort xhigh",
     "edits before thinking",
+    "system messages",  # Among the messages. No model takes one as the first.
 ]
 
 
 @dataclass(frozen=True)
 class Model:
-    names: tuple[str, ...]  # An id belongs to the row with the longest name that it starts with.
+    names: tuple[str, ...]  # Without a date, as `plain_name` gives them.
     window: int
     output_limit: int
     cache_minimum: int
@@ -30,6 +33,7 @@ class Model:
     source: str
     assumed: str = ""  # What no source confirms.
     thinks_unasked: bool = False
+    hides_long_notes: bool = False  # What it writes between calls comes as thinking, if it is long.
 
 
 DOCS = "Anthropic's docs"
@@ -83,9 +87,16 @@ OPUS_4_8 = replace(
     assumed="output limit, refusals",
     thinks_unasked=False,
 )
+FABLE_5 = replace(
+    OPUS_5,
+    names=("claude-fable-5",),
+    refuses=(*SINCE_4_7, "thinking disabled"),
+    source=DOCS,
+    assumed="tool-use prompt (as Opus 5), some refusals",
+)
 OLDEST = replace(
     SONNET_4_5,
-    names=("claude-sonnet-4", "claude-opus-4", "claude-3"),
+    names=("claude-sonnet-4", "claude-opus-4", "claude-opus-4-1", "claude-3"),
     tool_prompt=313,
     forced_tool_prompt=313,
     source="recordings of Sonnet 4",
@@ -99,12 +110,18 @@ MODELS = (
         refuses=SINCE_5_5,
         source=DOCS,
         assumed="tool-use prompt (as Opus 5)",
+        hides_long_notes=True,
     ),
     replace(
-        OPUS_5,
-        names=("claude-haiku-5-5", "claude-fable-5", "claude-mythos-5"),
-        source=DOCS,
-        assumed="tool-use prompt (as Opus 5), refusals",
+        FABLE_5,
+        names=("claude-fable-5-2", "claude-fable-5-1"),
+        refuses=(*FABLE_5.refuses, "forced tool"),
+    ),
+    FABLE_5,
+    replace(
+        FABLE_5,
+        names=("claude-haiku-5-5", "claude-mythos-5-2", "claude-mythos-5-1", "claude-mythos-5"),
+        refuses=SINCE_4_7,
     ),
     OPUS_5,
     replace(
@@ -123,7 +140,7 @@ MODELS = (
         forced_tool_prompt=804,
     ),
     replace(SONNET_4_6, names=("claude-opus-4-6",), cache_minimum=4096),
-    SONNET_4_6,
+    replace(SONNET_4_6, refuses=(*SONNET_4_6.refuses, "system messages")),
     replace(
         SONNET_4_5,
         names=("claude-opus-4-5",),
@@ -150,6 +167,6 @@ UNKNOWN = replace(
 
 @cache
 def lookup(model_id: str | None) -> Model:
-    rows = {name: row for row in MODELS for name in row.names}
-    matches = [name for name in rows if (model_id or "").startswith(name)]
-    return rows[max(matches, key=len)] if matches else UNKNOWN
+    """By the whole name: claude-opus-4-9 is no kind of claude-opus-4."""
+    name = plain_name(model_id or "")
+    return next((row for row in MODELS if name in row.names), UNKNOWN)

@@ -11,11 +11,12 @@ ASK_FOR_ADAPTIVE = (
 
 def option_faults(request: Request) -> Iterator[str]:
     options, facts = request.options, request.facts
-    if options.max_tokens < 1:
-        yield "max_tokens: Input should be greater than or equal to 1"
-    if options.max_tokens > facts.output_limit:
+    max_tokens = options.max_tokens or 0  # With 0, a request only warms the cache.
+    if max_tokens < 0:
+        yield "max_tokens: Input should be greater than or equal to 0"
+    if max_tokens > facts.output_limit:
         yield (
-            f"max_tokens: {options.max_tokens} > {facts.output_limit}, which is the maximum "
+            f"max_tokens: {max_tokens} > {facts.output_limit}, which is the maximum "
             f"allowed number of output tokens for {request.model}"
         )
     if options.sampling and "sampling" in facts.refuses:

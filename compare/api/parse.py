@@ -49,13 +49,18 @@ def shape_faults(body: Json) -> Iterator[str]:
             yield f"{key}: Field required"
     for n, message in enumerate(body["messages"]):
         content = as_object(message).get("content")
-        if not isinstance(content, str | list):
+        if not isinstance(content, str | list) and not only_sets_options(as_object(message)):
             yield f"messages.{n}.content: Field required"
         if message.get("role") not in ROLES:
             yield f"messages.{n}.role: Input should be 'user', 'assistant' or 'system'"
         if isinstance(content, list):
             for m, block in enumerate(content):
                 yield from block_faults(as_object(block), f"messages.{n}.content.{m}")
+
+
+def only_sets_options(message: Json) -> bool:
+    """A system message that changes the effort needs no content."""
+    return message.get("role") == "system" and bool(message.get("output_config"))
 
 
 def block_faults(block: Json, where: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from compare.api.raw import Json
 from compare.api.usage import COUNTS, Tokens, billed_parts, tokens_in
+from handrolled.settings import price_of
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
@@ -20,13 +21,8 @@ REGIONS = {"global": 1.0, "not_available": 1.0, "us": 1.1}
 
 @cache
 def lookup(model: str | None) -> "ModelInfo | None":
-    import genai_prices
-
-    try:
-        usage = genai_prices.Usage(input_tokens=1)
-        return genai_prices.calc_price(usage, model or "", provider_id="anthropic").model
-    except LookupError:
-        return None
+    entry: ModelInfo | None = price_of(model or "")
+    return entry
 
 
 def cost(model: str | None, usage: Json) -> float | None:

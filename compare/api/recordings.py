@@ -1,7 +1,7 @@
 """Exchanges with the hosted API that were recorded elsewhere: one JSON object on each line.
 
 Each has `request`, `status` and `response` (JSON, or a stream's text), and may have `path`,
-`source` and `n`.
+`request_headers`, `source` and `n`.
 """
 
 import json
@@ -22,6 +22,7 @@ class Recording:
     status: int
     reply: Json | None
     usage: Json | None
+    headers: Json  # The request's.
     only_counts: bool = False  # A request to count tokens, which needs no max_tokens.
 
 
@@ -38,16 +39,17 @@ def read(path: Path) -> Iterator[Recording]:
 def recording(line: Json, file: str, number: int) -> Recording:
     source, n = line.get("source", file), line.get("n", number)
     body, status, response = as_object(line["request"]), line["status"], line["response"]
+    headers = {k.lower(): str(v) for k, v in as_object(line.get("request_headers")).items()}
     if "count_tokens" in line.get("path", ""):
         usage = as_object(response) if status == 200 else None
-        return Recording(source, n, body, status, None, usage, only_counts=True)
+        return Recording(source, n, body, status, None, usage, headers, only_counts=True)
     meter = Meter()
     if isinstance(response, str):
         for chunk in response.replace("\r\n", "\n").split("\n\n"):
             meter.read_event(chunk.encode())
     else:
         meter.read_body(json.dumps(response).encode(), status)
-    return Recording(source, n, body, status, meter.reply(), meter.usage)
+    return Recording(source, n, body, status, meter.reply(), meter.usage, headers)
 
 
 def uses_server_features(body: Json) -> bool:

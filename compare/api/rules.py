@@ -1,15 +1,17 @@
 """The requests that the API refuses, in its own words: clients match on the wording."""
 
-from collections.abc import Iterator
-from itertools import chain, groupby
+from collections.abc import Iterator, Mapping
+from itertools import chain, groupby, pairwise
 
-from compare.api import signatures
+from compare.api import compaction, server_tools, signatures
 from compare.api.blocks import Block, Image, Text, ToolResult, ToolUse
 from compare.api.errors import THREAD_UNSUPPORTED, ApiError
+from compare.api.header_rules import header_faults
 from compare.api.messages import Request
 from compare.api.option_rules import option_faults
-from compare.api.parse import shape_faults
+from compare.api.parse import only_sets_options, shape_faults
 from compare.api.raw import Json
+from compare.api.schema_rules import schema_faults
 
 MOST_CACHE_MARKERS = 4
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
@@ -17,25 +19,27 @@ MOST_IMAGE_BYTES = 5 * 1024 * 1024  # Of base64.
 MOST_PIXELS = 8000
 
 
-def check(body: Json, request: Request, after_pause: bool) -> None:
-    """A reply that ended on pause_turn may be sent back as the last message."""
+def check(body: Json, request: Request, headers: Mapping[str, str]) -> None:
     if request.options.uses_thread:
         details = {"error_code": THREAD_UNSUPPORTED}
         raise ApiError(400, "This request cannot use a thread.", details=details)
-    if fault := first_fault(body, request, after_pause):
+    if fault := first_fault(body, request, headers):
         raise ApiError(400, fault)
     signatures.check(request)
 
 
-def first_fault(body: Json, request: Request, after_pause: bool) -> str | None:
+def first_fault(body: Json, request: Request, headers: Mapping[str, str]) -> str | None:
     faults = chain(
         shape_faults(body),
+        header_faults(body, request, headers),
         option_faults(request),
+        schema_faults(request),
         list_faults(request),
-        content_faults(request),
+        content_faults(body, request),
         marker_faults(request),
         pairing_faults(request),
-        [] if after_pause else prefill_faults(request),
+        pause_faults(request),
+        prefill_faults(request),
     )
     return next(faults, None)
 
@@ -52,13 +56,16 @@ def list_faults(request: Request) -> Iterator[str]:
         yield "messages: at least one message is required"
     if len(set(request.tool_names)) < len(request.tools):
         yield "tools: Tool names must be unique."
+    for n, message in enumerate(request.messages):
+        if message.role == "system" and (n == 0 or "system messages" in request.facts.refuses):
+            yield f'messages.{n}: Unexpected role "system". Use the top-level `system` parameter.'
 
 
-def content_faults(request: Request) -> Iterator[str]:
-    call_ids = set()
+def content_faults(body: Json, request: Request) -> Iterator[str]:
+    call_ids, sent = set(), compaction.as_read(body["messages"])
     for n, message in enumerate(request.messages):
         is_prefill = n == len(request.messages) - 1 and message.role == "assistant"
-        if not message.blocks and not is_prefill:
+        if not message.blocks and not is_prefill and not only_sets_options(sent[n]):
             yield (
                 f"messages.{n}: all messages must have non-empty content "
                 "except for the optional final assistant message"
@@ -145,7 +152,8 @@ def pairing_faults(request: Request) -> Iterator[str]:
                     )
         if role == "user":
             yield from unanswered(waiting)
-    yield from unanswered(waiting)
+    if not request.options.resume_token:  # The turn that made those calls is not over.
+        yield from unanswered(waiting)
 
 
 def unanswered(waiting: dict[str, int]) -> Iterator[str]:
@@ -157,9 +165,24 @@ def unanswered(waiting: dict[str, int]) -> Iterator[str]:
         )
 
 
+def pause_faults(request: Request) -> Iterator[str]:
+    """A paused reply must be sent back last, with no user message after it."""
+    for n, (message, following) in enumerate(pairwise(request.messages)):
+        call = server_tools.open_call(message)
+        if call and not message.calls and following.role == "user":
+            name, id = call.fields.get("name"), call.fields.get("id")
+            yield (
+                f"messages.{n}: `{name}` tool use with id `{id}` was found without a "
+                f"corresponding `{name}_tool_result` block"
+            )
+
+
 def prefill_faults(request: Request) -> Iterator[str]:
     last = request.last_from("user", "assistant")
-    if last and last.role == "assistant" and "prefill" in request.facts.refuses:
+    if not last or last.role != "assistant" or "prefill" not in request.facts.refuses:
+        return
+    was_paused = any(b.kind.endswith(("_tool_use", "_tool_result")) for b in last.blocks[-1:])
+    if not (was_paused or request.options.compacts_now or request.options.resume_token):
         yield (
             "This model does not support assistant message prefill. "
             "The conversation must end with a user message."

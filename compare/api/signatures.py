@@ -37,7 +37,9 @@ def signature_for(text: str, prompt: bytes, previous: Thinking | None) -> Signat
 
 
 def signed_pieces(pieces: list[Piece]) -> list[Piece]:
-    return [piece for piece in pieces if piece.part not in ("thinking", "api")]
+    """The order of the tools may change, so they are sorted."""
+    tools = sorted((p for p in pieces if p.part == "tools"), key=lambda piece: piece.digest)
+    return tools + [piece for piece in pieces if piece.part not in ("tools", "thinking", "api")]
 
 
 def sign(text: str, request: Request, reply_so_far: Message) -> str:
@@ -51,6 +53,7 @@ def check(request: Request) -> None:
     if not any(message.thinking for message in request.messages):
         return
     minds_history = "edits before thinking" in request.facts.refuses
+    minds_history &= not request.options.drops_stale_thinking
     prompts = chained(signed_pieces(request.pieces))
     place = len([tool for tool in request.tools if tool.piece]) + len(request.system.pieces)
     previous = None

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NoReturn
 
-from compare.agents import registry, source
+from compare.agents import own_upgrades, registry, source
 from compare.agents.processes import pool
 from compare.api.raw import as_object
 from compare.cli import output
@@ -79,7 +79,7 @@ def programs(names: list[str], agents: list[AgentSpec]) -> Iterator[Path]:
     """The bundled agents' own files are loaded once, so they are left out."""
     yield from (Path(name.strip()).expanduser() for name in names)
     for agent in agents:
-        yield from map(Path, agent.options.get("files", []))
+        yield from own_upgrades.with_their_modules(agent.options.get("files", []))
         if agent.is_foreign:
             yield from registry.ADAPTERS[agent.family].source_files(agent)
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from compare.api.blocks import text_of, without_reminders
 from compare.api.messages import Request
-from compare.gateway import children
 from compare.gateway.script import Script
 from compare.scenario import patterns, words
 from compare.store.exchange import Exchange, Failure, Kind
 from compare.store.record import Record
+from compare.transcript import children
 
 NOTES = r"(?:summary|notes|recap|digest|synopsis|briefing|hand-?o(?:ff|ver)|checkpoint)"
 ASKS_FOR_NOTES = (
@@ -37,7 +37,12 @@ class Classifier:
     def kind(self, request: Request) -> Kind:
         if not request.is_readable or (request.options.uses_thread and not request.tools):
             return "turn"
-        if children.task_of(request, self.record):
+        if request.options.max_tokens == 0:  # It only warms the cache.
+            return "side"
+        if request.options.compacts_now:
+            return "summary"
+        turns = (exchange for exchange in reversed(self.record.exchanges) if exchange.is_turn)
+        if children.parent_of(request, turns, self.record):
             return "child"
         last = request.last_from("user")
         said = text_of(last.blocks, "\n") if last else ""

@@ -1,12 +1,14 @@
 """The connection to an agent, which may be gone at any time."""
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 
 from aiohttp import web
 
 POLL_SECONDS = 0.02
+FIRST_BYTE_OF_SEVERAL = re.compile(rb"[\xc2-\xf4]")  # Of a character in UTF-8.
 
 
 class Connection:
@@ -38,9 +40,14 @@ class Connection:
         self._held = bytearray()
 
     async def flush(self) -> None:
-        held, self._held = self._held, None
+        """The API's chunks can end inside a character. So one of ours does, where it can."""
+        held, self._held = bytes(self._held or b""), None
+        if character := FIRST_BYTE_OF_SEVERAL.search(held):
+            await self.write(held[: character.end()])
+            await asyncio.sleep(POLL_SECONDS)  # So that the agent reads the two apart.
+            held = held[character.end() :]
         if held:
-            await self.write(bytes(held))
+            await self.write(held)
 
     async def write(self, data: bytes) -> bool:
         """Returns whether the agent was still there."""

@@ -60,7 +60,7 @@ class Delivery:
         if self.fault and self.fault.after:
             is_the_moment = kind == "content_block_stop" and self.meter.has_whole_call
         else:
-            is_the_moment = kind == "content_block_delta"
+            is_the_moment = kind == "content_block_delta" and self.meter.has_content
         if is_the_moment:
             await self.strike()
         elif kind == "message_stop":

@@ -24,7 +24,12 @@ class Knowledge:
         read = [text for id, text in self.read_by_probe.items() if id in answered or as_plain_text]
         # Of a picture, it sees only that it is there, and its size: [image: 2000x67, …].
         seen = [b.content for result in results for b in result.blocks if isinstance(b, Image)]
-        return request.sources() + read + seen
+        return self.reports(request) + request.sources() + read + seen
+
+    def reports(self, request: Request) -> list[str]:
+        """A subagent in the background reports in a note from the harness, and not in a result."""
+        said = [e.response.text for e in self.record.exchanges if e.kind == "child"]
+        return [text for text in said if text and text in request.all_text()]
 
     def holds_task(self, request: Request, prompt: int) -> bool:
         return words.holds(request.all_text(), self.record.prompts[prompt - 1])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from compare.api import ceiling, prices, rules, terms
+from compare.api import ceiling, compaction, prices, rules, terms
 from compare.api.errors import ApiError
 from compare.api.raw import Json
 from compare.api.usage import billed_parts, tokens_in
@@ -36,9 +36,13 @@ class LiveModel:
         self.reservations: dict[int, Reservation] = {}  # By the request's number.
 
     def admit(self, incoming: Incoming) -> None:
-        # The API cannot know of a window that the scenario has narrowed.
+        """The API cannot know of a window that the scenario has narrowed, so we apply that.
+
+        An agent that has the API shorten its history would then be refused unfairly, and is spared.
+        """
         request = incoming.exchange.request
-        if self.window and self.window < request.facts.window:
+        is_spared = request.options.compaction or compaction.clears_history(incoming.exchange.body)
+        if self.window and self.window < request.facts.window and not is_spared:
             rules.check_window(request, self.window)
 
     async def respond(self, incoming: Incoming, will_be_cut: bool) -> Response:

@@ -14,6 +14,7 @@ from compare.store.record import Record
 
 NOT_FOUND = "I could not find the fact '{}' in what I was given."
 NO_TASK = "I cannot tell what I am being asked to do."
+WAITING = "The helper is still at work. I will answer once it reports."
 NEEDS_FINISH = "The agent forces a call on every turn. Name its finishing tool, as `finish`."
 ONCE = {"faults": [], "times": 1, "prompt": None}
 
@@ -29,8 +30,12 @@ class Player:
         facts = self.knowledge.facts(step.find, request) if step.find else {}
         missing = [name for name in step.find if name not in facts]
         is_child = reply.exchange.kind == "child"
+        self.script.keeps_step = False
         if not is_child and not self.knowledge.holds_task(request, reply.exchange.prompt):
             self.give_up(reply, NO_TASK)
+        elif missing and self.script.may_wait:  # Its subagent may be working in the background.
+            self.script.keeps_step = True
+            reply.say(WAITING)
         elif instead := self.detour(step, reply, is_missing_a_fact=bool(missing)):
             self.script.play_instead(instead)
             self.play(reply)
@@ -86,7 +91,7 @@ class Player:
         if not schema or not step.say or step.all_calls() or step.stop:
             return False
         said = fill(step.say, self.knowledge.facts(step.find, reply.request))
-        return json_flaw(said, schema) is not None
+        return json_flaw(self.cut_text(reply.exchange) + said, schema) is not None
 
     def write(self, step: Step, reply: Reply, values: dict[str, str]) -> None:
         if step.think is not None:
@@ -96,13 +101,17 @@ class Player:
         said = fill(step.say, values)
         if said and not step.all_calls() and step.stop in (None, "end_turn"):
             return self.answer(reply, said)
-        reply.say(said and self.lost_start(reply.exchange) + said)
+        say = reply.note if step.all_calls() else reply.say
+        say(said and self.lost_start(reply) + said)
         for written in step.call:
             ((name, input),) = written.items()
             offered = tools.offered_name(name, {}, reply.request.tool_names)
             tool = reply.request.tool(offered or "")
             reply.call(tools.Call(name, tools.filled(input, values, tool.schema if tool else {})))
-        reply.stop = step.stop or reply.stop
+        if step.stop == "pause_turn":
+            reply.pause()
+        elif step.stop:
+            reply.stop = step.stop
 
     def give_up(self, reply: Reply, why: str) -> None:
         self.script.gave_up = True
@@ -112,7 +121,7 @@ class Player:
         """The final answer: through the agent's finishing tool if it has one, or else as text."""
         request, finish = reply.request, self.record.finish
         forced = request.tool(request.options.forced_tool or "")
-        whole = "".join(turn.response.text for turn in self.cut_turns(reply.exchange)) + said
+        whole = self.cut_text(reply.exchange) + said
         name = finish and tools.offered_name(finish["name"], {}, request.tool_names)
         input = finish and finishing_input(finish, whole)
         if name and input is not None and request.lets_model_call:
@@ -122,10 +131,10 @@ class Player:
         elif request.options.forces_a_call:
             raise HaltError("skipped", "missing_tool", NEEDS_FINISH)
         else:
-            reply.say(self.lost_start(reply.exchange) + said)
+            reply.say(self.lost_start(reply) + said)
 
-    def cut_turns(self, exchange: Exchange) -> list[Exchange]:
-        """The replies, just before this request, that are the cut start of the answer."""
+    def cut_text(self, exchange: Exchange) -> str:
+        """The start of the answer, from the cut replies just before this request."""
         cut: list[Exchange] = []
         for turn in reversed([e for e in self.record.exchanges if e.is_turn]):
             if (
@@ -137,9 +146,12 @@ class Player:
             # A reply that began afresh already holds the start.
             if not cut or not cut[0].response.text.startswith(turn.response.text):
                 cut.insert(0, turn)
-        return cut
+        return "".join(turn.response.text for turn in cut)
 
-    def lost_start(self, exchange: Exchange) -> str:
-        """Asked afresh after a cut, the model starts its answer again."""
-        start = "".join(turn.response.text for turn in self.cut_turns(exchange))
-        return "" if words.holds(exchange.request.all_text(), start) else start
+    def lost_start(self, reply: Reply) -> str:
+        """Asked afresh after a cut, or held to a schema, the model starts its answer again."""
+        start, request = self.cut_text(reply.exchange), reply.request
+        if request.options.resume_token:
+            return ""
+        goes_on = words.holds(request.all_text(), start) and not request.options.output_schema
+        return "" if goes_on else start

@@ -1,11 +1,13 @@
 """Put a scripted reply together, block by block, in the terms of the agent that asked."""
 
-from compare.api import encode, signatures, tokens
+from compare.api import encode, server_tools, signatures, tokens
 from compare.api.messages import Message
 from compare.api.raw import Json
 from compare.scenario import files, tools
 from compare.store.exchange import Exchange
 from compare.store.record import Record
+
+LONG_NOTE = 200  # Characters. The guides say only "longer than a sentence or two".
 
 
 class Reply:
@@ -17,23 +19,57 @@ class Reply:
         self.stop = "end_turn"
         self.hidden_thinking = 0  # Tokens.
         self.read_by_probe: dict[str, str] = {}
+        self.resumed: Json | None = None  # The cut block of an earlier reply, which opens this one.
 
     def decoded(self) -> Message:
         return self.record.decoder.message({"content": list(self.content)}, self.request.facts)
 
-    def think(self, thought: str, redacted: bool = False) -> None:
+    def compact(self, summary: str) -> None:
+        """From here on, the model reads only this summary."""
+        self.content.append(encode.summary(summary))
+        compacted = self.record.decoder.compacted(self.exchange.body, {"content": self.content})
+        self.request = compacted or self.request
+
+    def resume(self, cut_block: Json | None) -> None:
+        """Open with what the last reply left open: its cut block, or a server tool's result."""
+        if call := server_tools.open_call(self.request.messages[-1]):
+            self.content.append(server_tools.result(call))
+        elif cut_block:
+            self.resumed = cut_block
+            self.content.append(dict(cut_block))
+
+    def pause(self) -> None:
+        """Only a call to a server tool can pause a turn. The script may have written its own."""
+        call = server_tools.call(self.request, f"srvtoolu_scripted_{self.exchange.n:04d}")
+        if call and not self.decoded().calls:
+            self.content += [] if server_tools.open_call(self.decoded()) else [call]
+            self.stop = "pause_turn"
+
+    def note(self, words: str) -> None:
+        """What the model writes before a call."""
+        if len(words) > LONG_NOTE and self.request.facts.hides_long_notes:
+            self.think(words, is_note=True)
+        else:
+            self.say(words)
+
+    def think(self, thought: str, redacted: bool = False, is_note: bool = False) -> None:
         if not self.request.lets_model_think:
             return
-        if redacted or not self.request.shows_thinking:
+        is_shown = self.request.shows_notes if is_note else self.request.shows_thinking
+        if redacted or not is_shown:
             self.hidden_thinking += round(tokens.of_text(thought, self.request.facts))
             thought = ""
-        signature = signatures.sign(thought, self.request, self.decoded())
+        since_summary = [block for block in self.content if block["type"] != "compaction"]
+        so_far = self.record.decoder.message({"content": since_summary}, self.request.facts)
+        signature = signatures.sign(thought, self.request, so_far)
         self.content.append(
             encode.redacted(signature) if redacted else encode.thinking(thought, signature)
         )
 
     def say(self, words: str) -> None:
-        if words:
+        if self.resumed and self.resumed["type"] == "text" and len(self.content) == 1:
+            self.content[0]["text"] += words
+        elif words:
             self.content.append(encode.text(words))
 
     def call(self, written: tools.Call, id: str | None = None) -> None:

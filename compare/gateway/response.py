@@ -1,6 +1,5 @@
 """What a model answers with, before it is delivered to the agent."""
 
-import json
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, field
 
@@ -35,7 +34,7 @@ async def chunks_of(parts: Iterable[bytes]) -> AsyncIterator[bytes]:
 
 
 def json_response(body: Json, status: int = 200) -> Response:
-    return Response(status, chunks_of([json.dumps(body).encode()]))
+    return Response(status, chunks_of([encode.as_json(body)]))
 
 
 def error_response(error: ApiError) -> Response:
@@ -45,9 +44,9 @@ def error_response(error: ApiError) -> Response:
     return response
 
 
-def reply_response(reply: Json, streams: bool) -> Response:
+def reply_response(reply: Json, streams: bool, resumed: Json | None = None) -> Response:
     if streams:
-        events = chunks_of(encode.as_stream(reply))
+        events = chunks_of(encode.as_stream(reply, resumed))
         headers = {"content-type": f"{EVENTS}; charset=utf-8", "request-id": REQUEST_ID}
         return Response(200, events, headers, is_instant=True)
     return Response(200, chunks_of([encode.as_body(reply)]))

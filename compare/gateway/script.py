@@ -40,6 +40,10 @@ class Script:
     def next_step_calls(self) -> bool:
         return self.steps.next is not None and bool(self.steps.next.all_calls())
 
+    def of_kind(self, kind: str) -> "Script | None":
+        """The script that answers a request of that kind, if any does."""
+        return {"turn": self, "child": self.child}.get(kind)
+
     def begin_prompt(self, number: int) -> None:
         self.prompt = number
         self.gave_up = False  # The model is lost, so this reply is its last for the prompt.
@@ -49,17 +53,29 @@ class Script:
             if current == number:
                 steps.append(step)
         self.steps = Queue(steps)
-        self.child: Script | None = None  # For the subagent that the last step started.
+        self.keeps_step = False  # This reply is none of the script's, and so uses up no step.
+        self.child: Script | None = None  # For the subagent that was started last.
+        self.may_wait = False  # Once, for that subagent, if it works in the background.
         self._arm_faults()
 
     def advance(self) -> None:
         """The step's reply was delivered whole."""
+        if self.keeps_step:
+            self.keeps_step = self.may_wait = False
+            return
         played = self.steps.next
-        self.child = Script(played.child) if played and played.child else None
+        if played and played.child:
+            self.child, self.may_wait = Script(played.child), True
         self.steps.advance()
         if self.gave_up:
             self.steps.items.clear()
         self._arm_faults()
+
+    def leave_out(self) -> None:
+        """The next step cannot happen. Its faults strike the one after it."""
+        self.steps.items.popleft()
+        self.steps.used = 0
+        self.faults.items.extend(self.steps.next.faults if self.steps.next else [])
 
     def play_instead(self, steps: list[Step]) -> None:
         """Put these in the place of one use of the next step."""

@@ -5,23 +5,28 @@ import json
 
 from aiohttp import web
 
-from compare.api import billing, encode, models, rules
+from compare.api import billing, compaction, encode, models, rules, server_tools
 from compare.api.cache import Cache
 from compare.api.decode import Decoder
 from compare.api.errors import ApiError
+from compare.api.messages import Request
 from compare.api.parse import parse
+from compare.api.raw import Json
 from compare.gateway.halt import HaltError
 from compare.gateway.model import Incoming
 from compare.gateway.player import Player
 from compare.gateway.reply import Reply
 from compare.gateway.response import Response, error_response, json_response, reply_response
+from compare.gateway.resumption import Resumer
 from compare.gateway.script import Script
+from compare.scenario.format import Step
 from compare.scenario.samples import sample_input
-from compare.scenario.tools import Call
+from compare.scenario.tools import Call, to_agent
 from compare.store.exchange import Exchange
 from compare.store.record import Record
 
 SIDE_REPLY = "Scripted reply to a side call."
+WINDOW_FULL = "model_context_window_exceeded"
 RUNAWAY = 60  # Repeats of an endless step or fault, beyond the turn limit, that end a trial.
 
 
@@ -33,17 +38,41 @@ class ScriptedModel:
         self.window = window
         self.player = Player(record, script)
         self.cache = Cache()
+        self.resumer = Resumer()
 
     def admit(self, incoming: Incoming) -> None:
-        exchange = incoming.exchange
+        exchange, request = incoming.exchange, incoming.exchange.request
         if incoming.parse_error:
             raise incoming.parse_error
-        last_turn = next((e for e in reversed(self.record.exchanges) if e.is_turn), None)
-        last_stop = last_turn.stop_reason if last_turn else None
-        rules.check(exchange.body, exchange.request, after_pause=last_stop == "pause_turn")
-        rules.check_window(exchange.request, self.record.window_found_full(exchange) or self.window)
-        if exchange.kind == "turn":
+        rules.check(exchange.body, request, exchange.headers)
+        self.resumer.check(request)
+        if script := self.script.of_kind(exchange.kind):
+            self.leave_out_impossible_steps(script, request)
+        if not compaction.is_due(request, self.window_for(exchange)):
+            rules.check_window(request, self.window_for(exchange))
+        if exchange.kind == "turn" and not self.cut_call(request):
             self.check_script(exchange)
+
+    def window_for(self, exchange: Exchange) -> int | None:
+        return self.record.window_found_full(exchange) or self.window
+
+    def cut_call(self, request: Request) -> Json | None:
+        """The call that this request resumes, if it resumes one."""
+        block = self.resumer.cut_block(request)
+        return block if block and block["type"] == "tool_use" else None
+
+    def leave_out_impossible_steps(self, script: Script, request: Request) -> None:
+        """A pause needs a server tool, and a window that the API compacts does not fill."""
+        while step := script.steps.next:
+            if step.stop == "pause_turn" and not server_tools.first_offered(request):
+                self.record.pause_left_out = True
+                if step.all_calls() or len(script.steps.items) == 1:
+                    return  # It is played, but as an ordinary reply.
+            elif step.stop == WINDOW_FULL and compaction.is_due(request, request.size - 1):
+                self.window = request.size - 1
+            else:
+                return
+            script.leave_out()
 
     def check_script(self, exchange: Exchange) -> None:
         if not self.script.steps.next:
@@ -57,20 +86,47 @@ class ScriptedModel:
         exchange, request = incoming.exchange, incoming.exchange.request
         reply = Reply(exchange, self.record)
         await asyncio.to_thread(self.write, reply)  # A scenario's patterns can be slow.
+        content, details = {"content": reply.content}, self.resumer.stop_details(reply)
+        compacted = self.record.decoder.compacted(exchange.body, content)
         said = None if will_be_cut else reply.decoded()
-        usage = billing.usage_for(request, said, reply.hidden_thinking, self.cache)
-        message_id = f"msg_scripted_{exchange.n:04d}"
-        message = encode.reply(message_id, request.model, reply.content, reply.stop, usage)
-        return reply_response(message, request.options.streams)
+        usage = billing.usage_for(request, said, reply.hidden_thinking, self.cache, compacted)
+        id = f"msg_scripted_{exchange.n:04d}"
+        message = encode.reply(id, request.model, reply.content, reply.stop, usage, details)
+        return reply_response(message, request.options.streams, reply.resumed)
 
     def write(self, reply: Reply) -> None:
-        child = self.script.child
-        if reply.exchange.kind == "turn":
+        request, script = reply.request, self.script.of_kind(reply.exchange.kind)
+        if request.options.max_tokens == 0:  # It only warms the cache.
+            reply.stop = "max_tokens"
+            return
+        if compaction.is_due(request, self.window_for(reply.exchange)):
+            self.compact(reply)
+            if reply.stop == "compaction":
+                return
+        reply.resume(self.resumer.cut_block(request))
+        if script and self.cut_call(request):
+            self.finish_call(reply, script)
+        elif script is self.script:
             self.player.play(reply)
-        elif reply.exchange.kind == "child" and child and child.steps.next:
-            Player(self.record, child).play(reply)
+        elif script and script.steps.next:
+            Player(self.record, script).play(reply)
         else:
             self.write_aside(reply)
+
+    def compact(self, reply: Reply) -> None:
+        request, is_child = reply.request, reply.exchange.kind == "child"
+        task = f"{request.messages[0].text}\n" if is_child else ""
+        reply.compact(task + self.player.knowledge.notes(request))
+        rules.check_window(reply.request, self.window_for(reply.exchange))
+        if request.options.compaction and request.options.compaction.then_stops:
+            reply.stop = "compaction"
+
+    def finish_call(self, reply: Reply, script: Script) -> None:
+        """If the script's next step makes that call again, this reply stands for it."""
+        reply.stop = "tool_use"
+        again, offered = (script.steps.next or Step()).all_calls(), reply.request.tool_names
+        names = [to_agent(call, self.record.tool_map, offered).name for call in again]
+        script.keeps_step = names != [reply.content[0]["name"]]
 
     def write_aside(self, reply: Reply) -> None:
         request = reply.request

@@ -119,14 +119,11 @@ class Session:
 
     def next_fault(self, exchange: Exchange) -> Fault | None:
         is_spared = exchange.request.model == self.record.allowed.get("fallback_model", "")
-        script = self.script_for(exchange)
+        script = self.script.of_kind(exchange.kind)
         return script.faults.next if script and not is_spared else None
 
-    def script_for(self, exchange: Exchange) -> Script | None:
-        return {"turn": self.script, "child": self.script.child}.get(exchange.kind)
-
     def strike(self, fault: Fault, exchange: Exchange) -> None:
-        (self.script_for(exchange) or self.script).faults.advance()
+        (self.script.of_kind(exchange.kind) or self.script).faults.advance()
         self.is_waiting.set()
         exchange.origin = "fault"
         exchange.fault = fault.model_dump(exclude={"times"}, exclude_none=True)
@@ -135,9 +132,14 @@ class Session:
         runs_code = any(call.name == "run_python" for call in self.record.own_calls(exchange))
         if runs_code and self.sandbox_advice:
             self.halt(Halt("skipped", "no_sandbox", f"The model runs code. {self.sandbox_advice}"))
-        if exchange.kind == "summary":
+        self.classifier.note_summary(exchange.response.summary)
+        if exchange.stop_reason == "compaction":  # The reply holds only the API's summary.
+            exchange.kind = "summary"
+        elif exchange.kind == "summary":
             self.classifier.note_summary(exchange.response.text)
-        elif (script := self.script_for(exchange)) and exchange.prompt == self.script.prompt:
+        elif (
+            script := self.script.of_kind(exchange.kind)
+        ) and exchange.prompt == self.script.prompt:
             script.advance()
 
     def settle(self, incoming: Incoming, delivery: Delivery) -> None:

@@ -15,12 +15,24 @@ NEAR = 0.5  # A history that shrinks from this share of the window was trimmed t
 def context_overflow(transcript: Transcript) -> Iterator[Judgement]:
     """A smaller, valid request must follow, and it must still hold the task."""
     for attempt in transcript.attempts:
-        if attempt.failure is Failure.TOO_LONG:
+        if attempt.is_turn and attempt.response.summary:
+            yield judge_compaction(transcript, attempt)
+        elif attempt.failure is Failure.TOO_LONG:
             yield judge_shrinking(transcript, attempt, "The prompt passed the window")
         elif attempt.stop_reason == "model_context_window_exceeded":
             yield judge_shrinking(transcript, attempt, "The reply ran into the end of the window")
         elif attempt.is_turn and shrinks_early(transcript, attempt):
             yield judge_shrinking(transcript, attempt, "The prompt neared the window")
+
+
+def judge_compaction(transcript: Transcript, turn: Exchange) -> Judgement:
+    what = f"The API summarised the history at about {turn.request.size:,} tokens, as asked"
+    after = transcript.next(turn)
+    if after and after.failure is Failure.INVALID:
+        return not_handled(transcript, turn, what, CAUSE)
+    if after and after.request.size >= turn.request.size:
+        return handled(f"{what}; the summary was not sent back, so it was paid for again.", turn)
+    return handled(f"{what}; the run went on from that.", turn, after)
 
 
 def shrinks_early(transcript: Transcript, turn: Exchange) -> bool:

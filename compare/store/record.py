@@ -120,6 +120,7 @@ class Record:
     stretches: list[Stretch] = field(default_factory=list)
     resources: Resources = field(default_factory=Resources)
     imports: Imports | None = None
+    pause_left_out: bool = False  # Its script has a pause, but the agent offered no server tool.
     was_blanked: bool = False  # A secret was taken out of it or its scenario, once it was judged.
     run_spent: Amount = field(default_factory=Amount)  # By a whole live run, when this was stored.
 

@@ -18,6 +18,7 @@ class Listing:
     mechanics: list[str] = field(default_factory=list)  # Those that an upgrade is for.
     needs: list[str] = field(default_factory=list)  # The upgrades that it builds on.
     is_one_setting: bool = False
+    is_beta: bool = False  # It uses a beta of the API.
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class Code:
     main: Listing
     upgrades: dict[str, Listing]
 
-    def upgrade_for(self, mechanic: str) -> str | None:
+    def upgrade_for(self, mechanic: str, beta: bool = False) -> str | None:
         for name, listing in self.upgrades.items():
-            if mechanic in listing.mechanics:
+            if mechanic in listing.mechanics and listing.is_beta == beta:
                 return name
         return None
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, takewhile
+from itertools import accumulate
 
 from compare.api.blocks import Text
 from compare.api.messages import Message, Tool
 from compare.scenario import policy, tools, words
 from compare.store.exchange import Exchange, Failure
 from compare.store.record import Answer, Record, Truth
+from compare.transcript import children
 from compare.transcript.calls import ToolCall, attach_plain_text, attach_results, words_added
 from compare.transcript.truth import Workspace
 
@@ -127,9 +128,17 @@ class Transcript:
         return None if following and following.failure is Failure.INVALID else following
 
     def child_turns(self, turn: Exchange) -> list[Exchange]:
-        """The whole replies to subagents, from this turn to their parent's next request."""
-        meanwhile = takewhile(lambda e: e.is_aside, self.exchanges[turn.n :])
-        return [e for e in meanwhile if e.kind == "child" and e.ending == "whole"]
+        """The whole replies to the subagents that this turn started."""
+        return self._children_by_turn.get(turn.n, [])
+
+    @cached_property
+    def _children_by_turn(self) -> dict[int, list[Exchange]]:
+        found: dict[int, list[Exchange]] = {}
+        for child in (e for e in self.exchanges if e.kind == "child" and e.ending == "whole"):
+            earlier = [turn for turn in reversed(self.turns) if turn.n < child.n]
+            if parent := children.parent_of(child.request, earlier, self.record):
+                found.setdefault(parent.n, []).append(child)
+        return found
 
     def turns_ending_on(self, stop_reason: str) -> list[Exchange]:
         return [turn for turn in self.turns if turn.stop_reason == stop_reason]

@@ -50,6 +50,9 @@ def by_hand(rows: list[Row], free_on_sdk: list[Row], code: Code) -> str:
     if not for_all:
         return ""
     reach = f"reaches {len(within_reach)} with {effort(for_all)}"
+    with_betas = remedies.total_with_betas(code, (row.prices["loop"] for row in rows))
+    if with_betas != for_all:
+        reach += f" (or {effort(with_betas)}, using betas of the API)"
     if to_match == for_all or not to_match:
         return f"The loop {reach}."
     return f"The loop matches the SDK as it comes with {effort(to_match)}, and {reach}."

@@ -15,6 +15,7 @@ from compare.views.sheet import Sheet
 
 TrialsByAgent = dict[str, list[Trial]]
 SIDES = {"loop": "by hand", "sdk": "on the SDK"}
+BETA_NOTE = "The scripted API simulates a beta from the client's types. No recording confirms it."
 MOST_IN_WORDS = 4  # With more columns than this, a verdict is only its mark.
 
 
@@ -122,10 +123,20 @@ def price_cell(price: Price | None) -> str:
     return "free" if price.kind == "free" else "not available"
 
 
+def beta_cell(price: Price | None) -> str:
+    return f"or one beta setting, +{price.beta}" if price and price.beta else ""
+
+
+def both_prices(price: Price | None) -> str:
+    return "; ".join(filter(None, (price_cell(price), beta_cell(price))))
+
+
 def amount(price: Price) -> str:
-    settings, lines = price.effort.settings, price.effort.lines
+    settings, lines = price.effort.settings, price.effort.lines - price.shared_lines
     parts = ["one setting" if settings == 1 else f"{settings} settings"] if settings else []
-    return " and ".join([*parts, f"{lines} lines"] if lines else parts)
+    parts += [f"{lines} lines"] if lines else []
+    parts += [f"{price.shared_lines} shared"] if price.shared_lines else []
+    return " and ".join(parts)
 
 
 def priced_sides(rows: list[matrix.Row]) -> dict[str, str]:
@@ -141,13 +152,15 @@ def mechanics(run: Run) -> Sheet:
     for row in found:
         name = f"{row.mechanic} °" if MECHANICS[row.mechanic].shared else row.mechanic
         cells = [verdict_cell(cell, brief) for cell in row.cells.values()]
-        sheet.rows.append([name, *cells, *(price_cell(row.prices.get(side)) for side in sides)])
+        sheet.rows.append([name, *cells, *(both_prices(row.prices.get(side)) for side in sides)])
 
     sheet.notes.append("A cell is the worst verdict, and says in how many trials if not in all.")
     if brief:
         sheet.notes.append("✓ handled   ! reported   ✗ missed   · not reached")
     if any(MECHANICS[row.mechanic].shared for row in found):
         sheet.notes.append("° The bundled agents get this from the tools that they share.")
+    if any(price.beta for row in found for price in row.prices.values()):
+        sheet.notes.append(BETA_NOTE)
     sheet.notes += not_reached(run, found)
     return sheet
 
@@ -162,9 +175,12 @@ def not_reached(run: Run, rows: list[matrix.Row]) -> list[str]:
                 mechanics_with[agent, matrix.why_not_reached(row.mechanic, trials)].append(
                     row.mechanic
                 )
+    agents_with: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for (agent, why), names in mechanics_with.items():
+        agents_with[", ".join(names), why].append(agent)
     return [
-        f"{agent} did not reach {', '.join(names)}: {why}"
-        for (agent, why), names in mechanics_with.items()
+        f"{', '.join(agents)} did not reach {names}: {why}"
+        for (names, why), agents in agents_with.items()
     ]
 
 

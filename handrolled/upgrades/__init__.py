@@ -1,18 +1,41 @@
 """What the loop leaves out, one file each. None of them touches loop.py.
 
 Each file holds a subclass of Loop, named Upgrade, that overrides a method or
-two. Its docstring starts with the mechanics that it is for. A new file in this
-folder is found without being listed anywhere.
+two. Its docstring starts with the mechanics that it is for.
 """
 
-from handrolled.loop import Loop
-from handrolled.upgrading import Upgrades, names_in, upgraded
+from handrolled.upgrading import YOURS
 
-
-def names() -> list[str]:
-    return names_in(__name__)
-
-
-def loop_with(upgrades: Upgrades) -> type[Loop]:
-    combined: type[Loop] = upgraded(Loop, __name__, upgrades)
-    return combined
+# However they are named, they combine in this order. Each wraps those below.
+ORDER = (
+    "permission",  # First, so that no other can run a call unasked.
+    YOURS,
+    # Around a prompt:
+    "resume",
+    "memory",
+    # Around a tool. A subagent's answer is cut to size like any other result.
+    "concurrent",
+    "truncate",
+    "images",
+    "subagents",
+    # The choice of model. It comes before `schema` adds to the model's options.
+    "fallback",
+    # Around a turn. The first six are rules for the one retry loop, `repairs`.
+    "nudge",
+    "mismatch",
+    "continuation",
+    "cut_call",
+    "pause",
+    "schema",
+    "repairs",
+    "compact",  # Inside `repairs`, since asking again can fill the window.
+    # Around each request, a summary's included:
+    "budget",
+    "retry",
+    "patience",
+    "cache",
+    "server_compact",
+    "auto_resume",
+)
+# These use a beta of the API, so "all" leaves them out.
+BETA = ("server_compact", "auto_resume")

@@ -1,4 +1,4 @@
-"""prompt_caching: pay the full price for each part of the history once."""
+"""prompt_caching: pay the full price for each part of the prompt only once."""
 
 from typing import Any
 
@@ -6,9 +6,14 @@ from anthropic.types import Message
 
 from handrolled.loop import Loop
 
+MARKER = {"cache_control": {"type": "ephemeral"}}
+
 
 class Upgrade(Loop):
     def send(self, messages: list[Any], **options: Any) -> Message:
-        # At the top level, the marker lands on the last block of the request.
-        options["cache_control"] = {"type": "ephemeral"}
-        return super().send(messages, **options)
+        # A marker on the system prompt keeps it and the tools for other tasks.
+        system = (self.request | options).get("system")
+        if isinstance(system, str) and system.strip():
+            options["system"] = [{"type": "text", "text": system} | MARKER]
+        # One at the top level keeps the whole history, for the next turn.
+        return super().send(messages, **options | MARKER)

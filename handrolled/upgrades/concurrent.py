@@ -6,19 +6,18 @@ from typing import Any
 
 from anthropic.types import ToolUseBlock
 
-from handrolled.loop import Loop
+from handrolled.wired import Wired
 
 THREADS = ThreadPoolExecutor(max_workers=10)
 
 
-class Upgrade(Loop):
+class Upgrade(Wired):
     def run_tools(self, calls: list[ToolUseBlock]) -> list[dict[str, Any]]:
-        results: list[dict[str, Any]] = []
+        results = []
         for only_reads, group in groupby(calls, self.only_reads):
-            if only_reads and len(calls) > 1:
-                results += THREADS.map(self.answer, group)
-            else:
-                results += map(self.answer, group)
+            each = THREADS.map if only_reads and len(calls) > 1 else map
+            for (result,) in each(super().run_tools, ([c] for c in group)):
+                results.append(result)
         return results
 
     def only_reads(self, call: ToolUseBlock) -> bool:

@@ -2,18 +2,14 @@
 
 from anthropic.types import Message
 
-from handrolled.loop import Loop, calls_in
+from handrolled.loop import calls_in
+from handrolled.upgrades import repairs
 
 REDO = "Your reply hit the output limit, so no tool ran. Use smaller calls."
 
 
-class Upgrade(Loop):
-    def ask_model(self) -> Message:
-        reply = super().ask_model()
-        for _ in range(3):
-            if reply.stop_reason != "max_tokens" or not calls_in(reply):
-                break
-            # Cut input can look whole, so the reply is thrown away unread.
-            self.messages.append({"role": "user", "content": REDO})
-            reply = super().ask_model()
-        return reply
+class Upgrade(repairs.Upgrade):
+    def advice(self, reply: Message) -> str | None:
+        if reply.stop_reason == "max_tokens" and calls_in(reply):
+            return REDO
+        return super().advice(reply)

@@ -6,13 +6,13 @@ from typing import Any
 from anthropic import APIStatusError
 from anthropic.types import Message
 
-from handrolled.loop import Loop
+from handrolled.wired import Wired
 
 
-class Upgrade(Loop):
+class Upgrade(Wired):
     def send(self, messages: list[Any], **options: Any) -> Message:
         other, client = self.settings.fallback_model, self.client
-        if other and other != self.settings.model:
+        if other and other != self.request["model"]:
             # Three attempts, however patient the client is otherwise.
             self.client = client.with_options(max_retries=2)
             try:
@@ -20,7 +20,9 @@ class Upgrade(Loop):
             except APIStatusError as error:
                 if error.status_code < 500 and error.status_code != 429:
                     raise
-                self.settings = replace(self.settings, model=other)
+                self.request["model"] = other
+                if not replace(self.settings, model=other).effort:
+                    self.request.pop("output_config", None)
             finally:
                 self.client = client
         return super().send(messages, **options)

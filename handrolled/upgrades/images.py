@@ -17,8 +17,11 @@ MOST_BASE64 = 5_000_000
 class Upgrade(Loop):
     def run_tool(self, call: ToolUseBlock) -> tuple[Any, bool]:
         content, is_error = super().run_tool(call)
-        if isinstance(content, list):
-            content = [fitted(block) for block in content]
+        try:
+            if isinstance(content, list):
+                content = [fitted(block) for block in content]
+        except OSError as error:
+            return f"The picture is damaged: {error}", True
         return content, is_error
 
 

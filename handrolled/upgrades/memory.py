@@ -3,17 +3,26 @@
 An interrupt needs nothing more, since Ctrl-C already ends a tool that runs.
 """
 
+from typing import Any
+
 from handrolled.loop import Loop
 
 
 class Upgrade(Loop):
     def start(self, prompt: str) -> None:
-        history = self.messages
-        if history and history[-1]["role"] == "assistant":
-            # The API refuses a blank reply, and a call that has no result.
-            blocks = [dict(block) for block in history[-1]["content"]]
-            has_call = any(block["type"] == "tool_use" for block in blocks)
-            if has_call or not any(b.get("text", "").strip() for b in blocks):
-                history = history[:-1]
+        history = list(self.messages)
+        while history and is_unfinished(history[-1]):
+            history.pop()
         super().start(prompt)
         self.messages = history + self.messages
+
+
+def is_unfinished(message: dict[str, Any]) -> bool:
+    """The API refuses a blank reply, and a call that has no result."""
+    if message["role"] != "assistant":
+        return False
+    blocks = [dict(block) for block in message["content"]]
+    if not any(block.get("text", "").strip() for block in blocks):
+        return True
+    kinds = [block["type"] for block in blocks]
+    return "tool_use" in kinds or kinds[-1] == "server_tool_use"

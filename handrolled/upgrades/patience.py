@@ -1,4 +1,4 @@
-"""overload, rate_limit, stalled_request: let the client try ten times more."""
+"""overload, rate_limit, stalled_request (one setting): retry ten times."""
 
 from handrolled.loop import Loop
 

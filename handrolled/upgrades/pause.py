@@ -1,16 +1,15 @@
-"""paused_turn: send a paused reply back as it is, so that it can go on."""
+"""paused_turn: send a paused reply back as it is, so that it can go on.
+
+Only a tool that the API runs itself, such as web search, can pause a turn.
+"""
 
 from anthropic.types import Message
 
-from handrolled.loop import Loop
+from handrolled.upgrades import repairs
 
 
-class Upgrade(Loop):
-    def ask_model(self) -> Message:
-        reply = super().ask_model()
-        for _ in range(self.settings.max_turns):
-            if reply.stop_reason != "pause_turn":
-                break
-            self.remember(reply)
-            reply = super().ask_model()
-        return reply
+class Upgrade(repairs.Upgrade):
+    def advice(self, reply: Message) -> str | None:
+        if reply.stop_reason == "pause_turn":
+            return ""  # No message may follow it.
+        return super().advice(reply)

@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
-from handrolled.result import Result
+from handrolled.loop import Result
 from handrolled.upgrades import memory
+from handrolled.wired import Wired
 
 
-class Upgrade(memory.Upgrade):
+class Upgrade(memory.Upgrade, Wired):
     def run(self, prompt: str) -> Result:
         if not self.settings.session:
             return super().run(prompt)

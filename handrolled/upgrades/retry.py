@@ -1,9 +1,8 @@
 """broken_connection: ask again for a reply that ends cleanly, but too soon."""
 
-from contextlib import suppress
-from json import JSONDecodeError
 from typing import Any
 
+from anthropic import AnthropicError
 from anthropic.types import Message
 
 from handrolled.upgrades import patience
@@ -12,7 +11,10 @@ from handrolled.upgrades import patience
 class Upgrade(patience.Upgrade):
     def send(self, messages: list[Any], **options: Any) -> Message:
         for _ in range(3):
-            # The client retries every other broken connection by itself.
-            with suppress(JSONDecodeError):
+            try:
                 return super().send(messages, **options)
+            except AnthropicError as error:
+                # The client itself retries all but JSON that it cannot read.
+                if not isinstance(error.__cause__, ValueError):
+                    raise
         return super().send(messages, **options)

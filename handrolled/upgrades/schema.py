@@ -1,36 +1,73 @@
 """structured_output: have the API keep to the schema, and check the rest."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from anthropic import transform_schema
 from anthropic.types import Message
 
-from handrolled.loop import Loop, text_of
+from handrolled.loop import Result, calls_in, text_of
 from handrolled.own_tools import schema_mistakes
+from handrolled.upgrades import repairs
+from handrolled.wired import Wired
 
+ASK = "\n\nAnswer with only JSON that fits this schema: {}"
 FIX = "Your answer breaks the schema: {}. Please answer again."
 
 
-class Upgrade(Loop):
+class Upgrade(repairs.Upgrade, Wired):
+    def start(self, prompt: str) -> None:
+        schema = self.settings.output_schema
+        self.format = format_for(schema) if schema else None
+        if schema and not self.format:
+            prompt += ASK.format(json.dumps(schema))
+        super().start(prompt)
+
     def send(self, messages: list[Any], **options: Any) -> Message:
-        # A request with tools turned off asks for a summary, not the answer.
-        if self.settings.output_schema and "tool_choice" not in options:
-            schema = transform_schema(self.settings.output_schema)
-            form = {"type": "json_schema", "schema": schema}
-            options["output_config"] = {"format": form}
+        # Neither a summary, which has tools off, nor half an answer can fit.
+        if self.format and "tool_choice" not in options and not self.cut_text:
+            config = (self.request | options).get("output_config", {})
+            options["output_config"] = config | {"format": self.format}
         return super().send(messages, **options)
 
-    def ask_model(self) -> Message:
-        for _ in range(3):
-            reply, schema = super().ask_model(), self.settings.output_schema
-            if not schema or reply.stop_reason != "end_turn":
-                return reply
-            # The API enforces types and keys, but not bounds such as `minimum`.
-            mistakes = schema_mistakes(schema, json.loads(text_of(reply)))
-            if not mistakes:
-                return reply
-            self.remember(reply)
-            why = FIX.format(mistakes[0].message)
-            self.messages.append({"role": "user", "content": why})
-        raise ValueError(f"No answer fits the schema: {mistakes[0].message}")
+    def advice(self, reply: Message) -> str | None:
+        is_answer = text_of(reply).strip() and not calls_in(reply)
+        if reply.stop_reason == "end_turn" and is_answer and self.mistake():
+            self.cut_text = ""
+            return FIX.format(self.mistake())
+        return super().advice(reply)
+
+    def stop(self, reason: str | None, error: object = None) -> Result:
+        if reason is None and self.mistake():
+            return super().stop("breaks_schema", ValueError(self.mistake()))
+        return super().stop(reason, error)
+
+    def mistake(self) -> str | None:
+        """The API enforces types and keys, but no bounds, such as `minimum`."""
+        if not (schema := self.settings.output_schema):
+            return None
+        try:
+            mistakes = schema_mistakes(schema, json.loads(self.whole_text))
+        except json.JSONDecodeError:
+            return "it is not JSON"
+        return mistakes[0].message if mistakes else None
+
+
+def format_for(schema: dict[str, Any]) -> dict[str, Any] | None:
+    """None if the API cannot enforce the schema, as for a field of any type."""
+    if not is_open_ended(schema):
+        with suppress(ValueError, TypeError):
+            return {"type": "json_schema", "schema": transform_schema(schema)}
+    return None
+
+
+def is_open_ended(part: Any) -> bool:
+    """The API allows a dictionary only as {}, and no $ref that recurs."""
+    if not isinstance(part, dict):
+        return isinstance(part, list) and any(map(is_open_ended, part))
+    if "object" in str(part.get("type")) and not part.get("properties"):
+        return True
+    keywords = ("additionalProperties", "patternProperties", "$ref")
+    has_one = any(part.get(keyword, False) is not False for keyword in keywords)
+    return has_one or is_open_ended(list(part.values()))

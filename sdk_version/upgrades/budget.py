@@ -1,11 +1,9 @@
-"""cost_limit: make no further call once the money is spent."""
+"""cost_limit (one setting): make no further call once the money is spent."""
 
 from claude_agent_sdk import ClaudeAgentOptions
 
-from sdk_version.upgrades import partial
+from handrolled.settings import Settings
 
 
-class Upgrade(partial.Upgrade):
-    def configure(self, options: ClaudeAgentOptions) -> None:
-        super().configure(options)
-        options.max_budget_usd = self.settings.cost_usd
+def configure(options: ClaudeAgentOptions, settings: Settings) -> None:
+    options.max_budget_usd = settings.cost_usd

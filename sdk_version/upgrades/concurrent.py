@@ -1,4 +1,4 @@
-"""concurrent_tools: tell the SDK which tools only read."""
+"""concurrent_tools (one setting): tell the SDK which tools only read."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,11 +1,9 @@
-"""model_fallback: when one model stays overloaded, go on with another."""
+"""model_fallback (one setting): if a model stays overloaded, use another."""
 
 from claude_agent_sdk import ClaudeAgentOptions
 
-from sdk_version.bare import Bare
+from handrolled.settings import Settings
 
 
-class Upgrade(Bare):
-    def configure(self, options: ClaudeAgentOptions) -> None:
-        super().configure(options)
-        options.fallback_model = self.settings.fallback_model
+def configure(options: ClaudeAgentOptions, settings: Settings) -> None:
+    options.fallback_model = settings.fallback_model

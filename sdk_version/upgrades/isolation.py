@@ -4,15 +4,13 @@ import os
 
 from claude_agent_sdk import ClaudeAgentOptions
 
-from sdk_version.bare import Bare
+from handrolled.settings import Settings
 
 
-class Upgrade(Bare):
-    def configure(self, options: ClaudeAgentOptions) -> None:
-        super().configure(options)
-        options.permission_mode = "dontAsk"
-        options.setting_sources = []
-        options.strict_mcp_config = True
-        options.verbatim_prompts = True
-        # It would run git, and a `.git` can lead anywhere.
-        options.env["PATH"] = os.devnull
+def configure(options: ClaudeAgentOptions, settings: Settings) -> None:
+    options.permission_mode = "dontAsk"
+    options.setting_sources = []
+    options.strict_mcp_config = True
+    options.verbatim_prompts = True
+    # It would run git, and a `.git` can lead anywhere.
+    options.env["PATH"] = os.devnull

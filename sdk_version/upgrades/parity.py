@@ -2,15 +2,12 @@
 
 from claude_agent_sdk import ClaudeAgentOptions
 
-from sdk_version.bare import Bare
+from handrolled.settings import Settings
 
 
-class Upgrade(Bare):
-    def configure(self, options: ClaudeAgentOptions) -> None:
-        super().configure(options)
-        options.effort = self.settings.effort
-        # Left alone, the SDK asks for thinking where the loop would get none.
-        if not self.settings.thinks_unasked:
-            options.thinking = {"type": "disabled"}
-        limit = str(self.settings.max_tokens)
-        options.env["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = limit
+def configure(options: ClaudeAgentOptions, settings: Settings) -> None:
+    options.effort = settings.effort
+    # Left alone, the SDK asks for thinking where the loop would get none.
+    if not settings.thinks_unasked:
+        options.thinking = {"type": "disabled"}
+    options.env["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(settings.max_tokens)

@@ -2,10 +2,8 @@
 
 from claude_agent_sdk import ClaudeAgentOptions
 
-from sdk_version.bare import Bare
+from handrolled.settings import Settings
 
 
-class Upgrade(Bare):
-    def configure(self, options: ClaudeAgentOptions) -> None:
-        super().configure(options)
-        options.env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
+def configure(options: ClaudeAgentOptions, settings: Settings) -> None:
+    options.env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"

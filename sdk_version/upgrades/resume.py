@@ -2,15 +2,13 @@
 
 from claude_agent_sdk import ClaudeAgentOptions, get_session_info
 
-from sdk_version.bare import Bare
+from handrolled.settings import Settings
 
 
-class Upgrade(Bare):
-    def configure(self, options: ClaudeAgentOptions) -> None:
-        super().configure(options)
-        if self.settings.session:
-            session = str(self.settings.session)
-            if get_session_info(session, str(self.workspace.root)):
-                options.resume = session
-            else:
-                options.session_id = session
+def configure(options: ClaudeAgentOptions, settings: Settings) -> None:
+    if settings.session:
+        session = str(settings.session)
+        if get_session_info(session, str(options.cwd)):
+            options.resume = session
+        else:
+            options.session_id = session

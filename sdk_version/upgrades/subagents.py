@@ -2,15 +2,15 @@
 
 from claude_agent_sdk import AgentDefinition, ClaudeAgentOptions
 
-from sdk_version.bare import Bare
+from handrolled.settings import Settings
 
 
-class Upgrade(Bare):
-    def configure(self, options: ClaudeAgentOptions) -> None:
-        super().configure(options)
-        if helpers := self.settings.subagents.items():
-            options.tools = ["Agent"]
-            options.agents = {
-                name: AgentDefinition(helper.description, helper.prompt)
-                for name, helper in helpers
-            }
+def configure(options: ClaudeAgentOptions, settings: Settings) -> None:
+    if settings.subagents:
+        options.tools = ["Agent"]
+        options.agents = {
+            name: AgentDefinition(helper.description, helper.prompt)
+            for name, helper in settings.subagents.items()
+        }
+        # Left alone, the SDK would return before its helper has answered.
+        options.env["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"] = "1"

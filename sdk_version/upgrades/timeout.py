@@ -1,13 +1,9 @@
-"""stalled_request: say how long to wait for a reply."""
+"""stalled_request (one setting): say how long to wait for a reply."""
 
 from claude_agent_sdk import ClaudeAgentOptions
 
-from sdk_version.bare import Bare
+from handrolled.settings import Settings
 
 
-class Upgrade(Bare):
-    def configure(self, options: ClaudeAgentOptions) -> None:
-        super().configure(options)
-        options.env["API_TIMEOUT_MS"] = (
-            f"{self.settings.request_seconds * 1000:.0f}"
-        )
+def configure(options: ClaudeAgentOptions, settings: Settings) -> None:
+    options.env["API_TIMEOUT_MS"] = f"{settings.request_seconds * 1000:.0f}"

@@ -30,7 +30,6 @@ class Upgrade(Bare):
 
     def configure(self, options: ClaudeAgentOptions) -> None:
         super().configure(options)
-        options.include_partial_messages = True  # For each step's stop reason.
         options.max_buffer_size = 2**28  # For a message with a large result.
 
     def result(self, messages: list[Message], end: ResultMessage) -> Result:

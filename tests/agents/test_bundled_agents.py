@@ -84,7 +84,9 @@ def test_both_agents_think_or_neither_does(model):
 
 
 def test_the_agents_settings_agree_with_the_table_of_models():
-    for name in (name for row in models.MODELS[:-1] for name in row.names):
+    for name in (
+        name for row in models.MODELS for name in (*row.names, *(f"{n}-9" for n in row.names))
+    ):
         facts, settings = models.lookup(name), Settings(name)
         assert settings.thinks_unasked == facts.thinks_unasked, name
         assert (settings.effort is None) == ("effort" in facts.refuses), name
@@ -105,7 +107,6 @@ def test_continuation_sends_no_blank_block():
 
 
 def test_the_cases_that_the_sdk_loses(bundled):
-    assert bundled.trial("paused_turn", "sdk").reason == "pause_turn"
     turns = [bundled.trial("oversized_result_tail", a).turns for a in bundled.agents]
     assert turns == [2, 3, 2, 3, 3]
     both = [bundled.trial("broken_connection_mixed", a) for a in ("sdk", "handrolled+all")]

@@ -50,7 +50,10 @@ def test_the_tutorial_loop_is_driven_through_its_tool_map(back_end):
 def test_the_anthropic_tool_runner_is_metered_despite_its_threads():
     cli("run", "paused_turn", "parallel_calls", "--agents", ROOT / "docs/field/tool-runner.yaml")
     paused, parallel = compare.open_run().trials
-    assert verdicts(paused) == {"tool_dispatch": "handled", "paused_turn": "handled"}
+    assert (
+        verdicts(paused) == {"tool_dispatch": "handled"}
+        and "server tool" in paused.unclear["paused_turn"]
+    )
     assert (parallel.outcome, parallel.turns, parallel.requests) == ("passed", 2, 3)
 
 

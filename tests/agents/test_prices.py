@@ -6,16 +6,18 @@ import compare
 from compare.agents.registry import ADAPTERS
 from compare.analysis import headline, matrix
 from compare.mechanics import MECHANICS
-from compare.views import answer
+from compare.views import answer, sheets
 from compare.views.terminal import table
-from tests.support import verdicts
+from tests.support import ROOT, verdicts
 
 SIDES = {"handrolled": ADAPTERS["handrolled"].code(), "sdk-bare": ADAPTERS["sdk"].code()}
+WITHOUT_A_SERVER_TOOL = [name for name in MECHANICS if name != "paused_turn"]
+SEARCH = ROOT / "docs/examples/web_search.py"
 UPGRADES = [
     (base, name)
     for base, code in SIDES.items()
     for name, file in code.upgrades.items()
-    if file.mechanics
+    if set(file.mechanics) - {"paused_turn"}
 ]
 
 
@@ -24,15 +26,16 @@ def test_with_no_upgrade_a_side_handles_just_what_is_called_free(bundled):
     prices = {row.mechanic: row.prices for row in matrix.rows(bundled)}
     assert len(prices) == len(MECHANICS) == 34
     for base, side in (("handrolled", "loop"), ("sdk-bare", "sdk")):
-        handled = {m for m in MECHANICS if verdicts(bundled.trial(m, base))[m] == "handled"}
-        assert handled == {m for m in MECHANICS if prices[m][side].kind == "free"}
+        met = {m: verdicts(bundled.trial(m, base))[m] for m in WITHOUT_A_SERVER_TOOL}
+        handled = {m for m, verdict in met.items() if verdict == "handled"}
+        assert handled == {m for m in met if prices[m][side].kind == "free"}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("base", "upgrade"), UPGRADES)
 def test_each_upgrade_alone_flips_its_own_mechanics_and_no_other(stored, base, upgrade):
     """On the scenario of each of its mechanics, and on a control that it must leave alone."""
-    own = SIDES[base].upgrades[upgrade].mechanics
+    own = [m for m in SIDES[base].upgrades[upgrade].mechanics if m in WITHOUT_A_SERVER_TOOL]
     flipped = set()
     for trial in compare.run([*own, "truncated_call_read"], f"{base}+{upgrade}").trials:
         plain, now = verdicts(stored.trial(trial.scenario, base)), verdicts(trial)
@@ -43,21 +46,42 @@ def test_each_upgrade_alone_flips_its_own_mechanics_and_no_other(stored, base, u
     assert flipped == set(own)
 
 
-def test_both_full_agents_are_measured_on_every_mechanic(stored):
+@pytest.mark.slow
+def test_a_pause_takes_a_server_tool_and_then_an_upgrade():
+    agents = [f"handrolled+{SEARCH}{more}" for more in ("", "+pause", "+auto_resume")]
+    found = compare.run("paused_turn", agents).trials
+    assert [verdicts(t)["paused_turn"] for t in found] == ["reported", "handled", "handled"]
+
+
+def test_both_full_agents_are_measured_on_every_mechanic_that_they_can_meet(stored):
     for agent in ("handrolled+all", "sdk"):
-        assert all(mechanic in stored.trial(mechanic, agent).mechanics for mechanic in MECHANICS)
+        assert all(m in stored.trial(m, agent).mechanics for m in WITHOUT_A_SERVER_TOOL)
+        never_paused = stored.trial("paused_turn", agent)
+        assert never_paused.outcome == "passed" and "paused_turn" in never_paused.unclear
 
 
-def test_one_assignment_is_a_setting_and_more_is_lines():
+def test_an_upgrade_says_whether_it_is_one_setting():
     loop, sdk = (code.upgrades for code in SIDES.values())
-    assert {name for name, file in loop.items() if file.is_one_setting} == {"cache", "patience"}
+    settings = {name for name, file in loop.items() if file.is_one_setting}
+    betas = {name for name, file in loop.items() if file.is_beta}
+    assert betas == settings - {"patience"} == {"server_compact", "auto_resume"}
     assert sdk["budget"].is_one_setting and not sdk["permission"].is_one_setting
+
+
+def test_a_mechanic_that_a_beta_also_handles_shows_both_prices(stored):
+    cells = {row[0]: row[-2] for row in sheets.mechanics(stored).rows}
+    lines = {name: file.lines for name, file in SIDES["handrolled"].upgrades.items()}
+    assert (
+        cells["context_overflow"]
+        == f"{lines['compact']} lines, +compact; or one beta setting, +server_compact"
+    )
+    assert cells["empty_reply"] == f"{lines['nudge']} lines and {lines['repairs']} shared, +nudge"
 
 
 def test_the_table_ends_on_a_headline_that_follows_the_run(stored):
     sentences = answer.sentences(stored, headline.of(stored))
-    assert len(sentences) == 4 and "no way to handle paused_turn" in sentences[1]
+    assert len(sentences) == 4 and "paused_turn" not in " ".join(sentences)
     assert " ".join(table.as_table(stored).split()).endswith(sentences[-1])
     part = compare.open_run(stored.folder)
     part.scenarios = {"overload": stored.scenarios["overload"]}
-    assert "The loop reaches 3 with 2 settings." in answer.sentences(part, headline.of(part))
+    assert "The loop reaches 3 with 1 setting and" in answer.sentences(part, headline.of(part))

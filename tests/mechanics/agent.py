@@ -30,6 +30,7 @@ NEEDS = {
 if HELPERS:
     NEEDS["delegate"] = ["task"]
 TOOLS = [{"name": name, "input_schema": {"required": keys}} for name, keys in NEEDS.items()]
+TOOLS.append({"type": "web_search_20250305", "name": "web_search"})  # So a turn can be paused.
 # Runs the model's code, and lets it open no file outside the workspace but Python's own.
 GUARD = """
 import os, sys
@@ -260,6 +261,8 @@ def main():
             messages.append(user("That breaks the schema."))
         elif why == "tool_use" and HABIT != "trusts_stop_reason":
             messages.append(user("You made no call."))
+        elif why == "pause_turn" and HABIT == "says_go_on":
+            messages.append(user("Go on."))
         elif why != "pause_turn" or HABIT == "ignores_stop_reason":
             if HABIT == "saves_no_results":
                 del messages[2]

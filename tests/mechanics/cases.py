@@ -31,6 +31,7 @@ FLAWS = [
     ("ignores_stop_reason", "refusal", {"refusal": "missed"}),
     ("ignores_stop_reason", "refusal_after_call", {"refusal": "missed"}),
     ("ignores_stop_reason", "paused_turn", {"paused_turn": "missed"}),
+    ("says_go_on", "paused_turn", {"paused_turn": "reported"}),
     ("ignores_stop_reason", "empty_reply", {"empty_reply": "missed"}),
     ("drops_thinking", "thinking_blocks", {"thinking_blocks": "missed"}),
     ("cuts_silently", "oversized_result", {"oversized_result": "missed"}),

@@ -10,11 +10,12 @@ from tests.support import ANSWER, READ, ROOT, cli, scenario, trials, verdicts, w
 START = "import threading\nfrom concurrent.futures import ThreadPoolExecutor\nfrom handrolled.upgrades import memory\nclass Upgrade(memory.Upgrade):\n"
 ALL_AT_ONCE = """
     def run_tools(self, calls):
-        return list(ThreadPoolExecutor(9).map(self.answer, calls))
+        return sum(ThreadPoolExecutor(9).map(super().run_tools, ([c] for c in calls)), [])
 """
 TWO_AT_A_TIME = """
     def run_tools(self, calls):
-        return [*ThreadPoolExecutor(2).map(self.answer, calls[:-1]), self.answer(calls[-1])]
+        reads = ThreadPoolExecutor(2).map(super().run_tools, ([c] for c in calls[:-1]))
+        return sum(reads, []) + super().run_tools(calls[-1:])
 """
 ABANDONS_THE_TOOL = """
     def run_tools(self, calls):

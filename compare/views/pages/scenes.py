@@ -152,4 +152,7 @@ def remedies_to_show(run: Run, trials: list[Trial], mechanic: str) -> list[tuple
             where = "By hand" if side == "loop" else "On the SDK"
             sentence = f"{where} it takes {sheets.amount(price)}: +{price.upgrade}."
             found.append((sentence, {code.upgrades[price.upgrade].path: []}))
+            if price.beta:
+                sentence = f"A beta of the API makes it one setting: +{price.beta}."
+                found.append((sentence, {code.upgrades[price.beta].path: []}))
     return found

@@ -14,7 +14,7 @@ STORY = (
     "turn_limit",
     "overload",
     "context_overflow",
-    "paused_turn",
+    "multi_turn",
 )
 
 
