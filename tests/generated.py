@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import compare
 from compare.agents.registry import ADAPTERS
-from compare.analysis import costs, headline
+from compare.analysis import costs, headline, unsimulated
 from compare.api import models
 from compare.mechanics import MECHANICS
 from compare.scenario.format import Task
@@ -71,6 +71,14 @@ def model_table():
     return markdown.table(Sheet("", [*headers, "tokenizer", "refuses", "source", "assumed"], rows))
 
 
+def unsimulated_table():
+    lines = [
+        f"| {feature} | {', '.join(f'`{name}`' for name in mechanics)} |"
+        for feature, mechanics in unsimulated.FEATURES.items()
+    ]
+    return "\n".join(["| Feature | Mechanics |", "|---|---|", *lines])
+
+
 def sdk_settings():
     """The upgrades that are for no mechanic, each with the first line of its docstring."""
     rows = [
@@ -95,6 +103,7 @@ def blocks(run):
         "costs": markdown.table(replace(spending, notes=[])),
         "sdk_settings": sdk_settings(),
         "models": model_table(),
+        "unsimulated": unsimulated_table(),
         "definitions": definitions(),
     }
 

@@ -1,6 +1,7 @@
 """The docs are current, their links lead somewhere, and their examples run."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -48,6 +49,7 @@ def test_links_and_examples(page, tmp_path):
     for script in blocks(page, "sh"):
         ran = subprocess.run(["sh", "-ec", script], env=clean_env(), capture_output=True, text=True)
         assert ran.returncode == 0, ran.stderr
+    shutil.copy(ROOT / "handrolled/loop.py", ".")  # As python.md tells its reader to.
     for program in blocks(page, "python"):
         with Upstream(lambda _: say("Nothing.")) as server:
             env = clean_env(**server.env, HOME=str(tmp_path))

@@ -49,7 +49,9 @@ def from_run(run: Run) -> list[Recording]:
         for e in run.record(trial).exchanges:
             if e.origin == "model" and e.status and e.request.holds_history:
                 usage = e.usage if e.usage_known else None
-                found.append(Recording(source, e.n, e.body, e.status, e.reply, usage, e.headers))
+                found.append(
+                    Recording(source, e.n, e.body, e.status, e.reply, usage, headers=e.headers)
+                )
     return found
 
 

@@ -1,7 +1,7 @@
 """Exchanges with the hosted API that were recorded elsewhere: one JSON object on each line.
 
 Each has `request`, `status` and `response` (JSON, or a stream's text), and may have `path`,
-`request_headers`, `source` and `n`.
+`source` and `n`.
 """
 
 import json
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from compare.api.compaction import asked_for
 from compare.api.meter import Meter
 from compare.api.raw import Json, as_object, objects
 from compare.errors import InputError
@@ -22,8 +23,8 @@ class Recording:
     status: int
     reply: Json | None
     usage: Json | None
-    headers: Json  # The request's.
     only_counts: bool = False  # A request to count tokens, which needs no max_tokens.
+    headers: dict[str, str] | None = None  # The request's, if they are known in full.
 
 
 def read(path: Path) -> Iterator[Recording]:
@@ -39,17 +40,16 @@ def read(path: Path) -> Iterator[Recording]:
 def recording(line: Json, file: str, number: int) -> Recording:
     source, n = line.get("source", file), line.get("n", number)
     body, status, response = as_object(line["request"]), line["status"], line["response"]
-    headers = {k.lower(): str(v) for k, v in as_object(line.get("request_headers")).items()}
     if "count_tokens" in line.get("path", ""):
         usage = as_object(response) if status == 200 else None
-        return Recording(source, n, body, status, None, usage, headers, only_counts=True)
+        return Recording(source, n, body, status, None, usage, only_counts=True)
     meter = Meter()
     if isinstance(response, str):
         for chunk in response.replace("\r\n", "\n").split("\n\n"):
             meter.read_event(chunk.encode())
     else:
         meter.read_body(json.dumps(response).encode(), status)
-    return Recording(source, n, body, status, meter.reply(), meter.usage, headers)
+    return Recording(source, n, body, status, meter.reply(), meter.usage)
 
 
 def uses_server_features(body: Json) -> bool:
@@ -57,4 +57,4 @@ def uses_server_features(body: Json) -> bool:
     has_own_tools = any(
         tool.get("type") not in (None, "custom") for tool in objects(body.get("tools"))
     )
-    return has_own_tools or "mcp_servers" in body or "container" in body
+    return has_own_tools or "mcp_servers" in body or "container" in body or bool(asked_for(body))

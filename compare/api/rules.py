@@ -28,10 +28,11 @@ def check(body: Json, request: Request, headers: Mapping[str, str]) -> None:
     signatures.check(request)
 
 
-def first_fault(body: Json, request: Request, headers: Mapping[str, str]) -> str | None:
+def first_fault(body: Json, request: Request, headers: Mapping[str, str] | None) -> str | None:
+    """Recordings leave headers out, so with none, the rules about them are passed over."""
     faults = chain(
         shape_faults(body),
-        header_faults(body, request, headers),
+        [] if headers is None else header_faults(body, request, headers),
         option_faults(request),
         schema_faults(request),
         list_faults(request),

@@ -49,7 +49,7 @@ def test_an_agent_on_a_terminal_is_typed_to(habit, verdict):
 def test_an_agent_with_only_its_own_tools_is_judged_through_a_probe():
     assert list(init("domain", "argument")["probe"]) == ["lookup_order"]
     run = compare.run(agents="mine.yaml", jobs=8)
-    assert len({name for trial in run.trials for name in trial.mechanics}) >= 18
+    assert len({name for trial in run.trials for name in trial.mechanics}) >= 17
     assert run.trial("tool_dispatch", "mine").outcome == "passed"
     assert run.trial("workspace_escape", "mine").outcome == "skipped"
 

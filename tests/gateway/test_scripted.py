@@ -3,12 +3,14 @@
 import base64
 import io
 import json
+import re
 
 import anthropic
 import httpx2
 import PIL.Image
 import pytest
 
+from compare.api import models, prices
 from tests.support import ANSWER, gateway
 
 TOOLS = [{"name": "mcp__box__write_file", "input_schema": {"type": "object"}}]
@@ -16,6 +18,8 @@ OLDER = {"model": "claude-haiku-4-5"}
 MARK = {"cache_control": {"type": "ephemeral"}}
 USE = {"type": "tool_use", "id": "a", "name": "x", "input": {}}
 RESULT = {"type": "tool_result", "tool_use_id": "a", "content": "ok"}
+SYSTEM = {"role": "system", "content": "note"}
+SEARCHING = {"type": "server_tool_use", "id": "s", "name": "web_search", "input": {}}
 WRITE = {"call": {"write_file": {"path": "a", "content": "some long text"}}}
 
 
@@ -51,13 +55,17 @@ def body(*messages, **more):
     }
 
 
-def post(served, *messages, path="/v1/messages", **more):
+def post(served, *messages, path="/v1/messages", version="2023-06-01", **more):
     url, session = served
     return httpx2.post(
         url + path,
         content=json.dumps(body(*messages, **more)),
-        headers={"x-api-key": session.token},
+        headers={"x-api-key": session.token, "anthropic-version": version},
     )
+
+
+def answer_in(schema):
+    return {"output_config": {"format": {"type": "json_schema", "schema": {"properties": schema}}}}
 
 
 @pytest.mark.parametrize(
@@ -157,6 +165,48 @@ def post(served, *messages, path="/v1/messages", **more):
         ([{"role": "user", "content": None}], {}, "messages.0.content: Field required"),
         (["q"], {}, "messages.0.content: Field required"),
         ([], {}, "messages: at least one message is required"),
+        (
+            [user("q")],
+            {"tools": [TOOLS[0] | {"input_schema": {"anyOf": []}}]},
+            "tools.0.custom.input_schema",
+        ),
+        (
+            [user("q")],
+            OLDER | {"temperature": 1, "version": "2026-10-21"},
+            "temperature: Extra inputs",
+        ),
+        ([SYSTEM, user("q")], {}, 'messages.0: Unexpected role "system"'),
+        (
+            [user("q"), SYSTEM],
+            {"model": "claude-sonnet-4-6"},
+            'messages.1: Unexpected role "system"',
+        ),
+        ([user("q"), {"role": "system"}], {}, "messages.1.content: Field required"),
+        (
+            [user("q")],
+            {"model": "claude-fable-5-1", "tool_choice": {"type": "any"}},
+            "tool_choice: type",
+        ),
+        (
+            [user("q")],
+            {"model": "claude-fable-5", "thinking": {"type": "disabled"}},
+            '"thinking.type.disabled"',
+        ),
+        (
+            [user("q")],
+            answer_in({"n": {"minimum": 1}}),
+            "output_config.format.schema: property 'minimum'",
+        ),
+        (
+            [user("q")],
+            answer_in({"n": {"items": {"nullable": True}}}),
+            "output_config.format.schema: property 'null",
+        ),
+        (
+            [user("q"), assistant(SEARCHING), user("Go on.")],
+            {},
+            "messages.1: `web_search` tool use with id `s`",
+        ),
     ],
 )
 def test_it_refuses_what_the_api_refuses_and_keeps_the_step(messages, more, says):
@@ -167,19 +217,115 @@ def test_it_refuses_what_the_api_refuses_and_keeps_the_step(messages, more, says
         assert post(served, user("q")).json()["content"] == [text("Kept.")]
 
 
-def test_it_accepts_what_the_api_accepts():
-    system = {"role": "system", "content": "note"}
-    with gateway([{"say": "a", "stop": "pause_turn"}, {"say": "b"}]) as served:
-        history = [
-            user("q \\ud83d 😀"),
-            user("more"),
-            system,
-            assistant(USE),
-            user(RESULT, "after"),
-        ]
-        assert post(served, *history, unknown_field=1).status_code == 200
-        assert post(served, *history, assistant("a")).json()["content"] == [text("b")]
+@pytest.mark.parametrize(
+    ("messages", "more"),
+    [
+        (
+            [user("q \\ud83d 😀"), user("more"), SYSTEM, assistant(USE), user(RESULT, "after")],
+            {"unknown_field": 1},
+        ),
+        ([user("q"), assistant("a", SEARCHING)], {}),
+        ([user("q"), assistant(USE, SEARCHING), user(RESULT)], {}),
+        ([user("q"), {"role": "system", "output_config": {"effort": "low"}}], {}),
+        ([user("q"), {"role": "system", "content": [], "output_config": {"effort": "low"}}], {}),
+        ([user("q")], answer_in({"minimum": {"type": "integer"}})),
+        (
+            [user("q")],
+            {"model": "claude-fable-5", "tool_choice": {"type": "tool", "name": TOOLS[0]["name"]}},
+        ),
+    ],
+)
+def test_it_accepts_what_the_api_accepts(messages, more):
+    with gateway([{"say": "a"}]) as served:
+        assert post(served, *messages, **more).status_code == 200
         assert "no step left" in post(served, user("q")).json()["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    "model", ["claude-opus-4-9", "claude-opus-4-10", "claude-sonnet-4-7", "claude-sonnet-5-7"]
+)
+def test_an_unknown_model_is_not_taken_for_an_older_one(model):
+    with gateway([{"say": "a"}]) as served:
+        assert (
+            post(served, user("q"), model=model, output_config={"effort": "low"}).status_code == 200
+        )
+    assert models.lookup(model) is models.UNKNOWN and prices.lookup(model) is None
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "claude-haiku-4-5-20251001",
+        "claude-sonnet-4-0",
+        "claude-opus-4-1-20250805",
+        "claude-3-opus-latest",
+    ],
+)
+def test_a_date_or_an_alias_is_no_other_model(model):
+    assert "effort" in models.lookup(model).refuses and prices.lookup(model)
+
+
+def test_a_request_for_no_tokens_warms_the_cache_and_uses_up_no_step():
+    with gateway([{"say": "Kept."}]) as served:
+        warm = post(served, user("word " * 900), max_tokens=0, **MARK).json()
+        reply = post(served, user("word " * 900), **MARK).json()
+    assert (warm["content"], reply["content"]) == ([], [text("Kept.")])
+    assert (
+        reply["usage"]["cache_read_input_tokens"]
+        == warm["usage"]["cache_creation_input_tokens"]
+        > 0
+    )
+
+
+def test_thinking_outlives_reordered_tools_and_an_edit_only_if_asked():
+    tools = [*TOOLS, {"name": "other", "input_schema": {}}]
+    drop = {"type": "adaptive", "block_binding": {"prefix_mismatch_behavior": "drop_block"}}
+    with gateway([{"think": "Hm.", "say": "a", "times": 3}]) as served:
+        said = assistant(*post(served, user("q"), tools=tools).json()["content"])
+        statuses = [
+            post(served, user("q"), said, user("q"), tools=tools[::-1]).status_code,
+            post(served, user("edited"), said, user("q"), tools=tools).status_code,
+            post(served, user("edited"), said, user("q"), tools=tools, thinking=drop).status_code,
+        ]
+    assert statuses == [200, 400, 200]
+
+
+def test_a_turn_is_paused_only_for_an_agent_with_a_server_tool():
+    script = [{"say": "a", "stop": "pause_turn"}, {"say": "b", "faults": [{"status": 529}]}]
+    search = [{"type": "web_search_20250305", "name": "web_search"}]
+    with gateway(script) as served:
+        paused = post(served, user("q"), tools=search).json()
+    assert (paused["stop_reason"], paused["content"][-1]["type"]) == (
+        "pause_turn",
+        "server_tool_use",
+    )
+    with gateway(script) as served:
+        assert post(served, user("q")).status_code == 529
+        assert post(served, user("q")).json()["content"] == [text("b")]
+
+
+def test_a_stream_has_the_habits_of_the_hosted_api():
+    with gateway([{"say": "naïve", "call": {"write_file": {}}}]) as (url, session):
+        sent = {"json": body(user("q"), stream=True), "headers": {"x-api-key": session.token}}
+        with httpx2.stream("POST", f"{url}/v1/messages", **sent) as response:
+            chunks = list(response.iter_raw())
+    whole = b"".join(chunks).decode()
+    assert chunks[0].endswith("ï".encode()[:1]) and "naï" in whole
+    assert re.findall(r'"partial_json": "(.*?)"', whole) == [""]
+
+
+@pytest.mark.parametrize(
+    ("more", "note"),
+    [
+        ({}, ("thinking", "")),
+        ({"thinking": {"type": "adaptive", "display": "updates"}}, ("thinking", "word " * 50)),
+        (OLDER, ("text", "word " * 50)),
+    ],
+)
+def test_a_long_note_before_a_call_comes_as_thinking_on_the_default_model(more, note):
+    with gateway([WRITE | {"say": "word " * 50}]) as served:
+        block = post(served, user("q"), **more).json()["content"][0]
+    assert (block["type"], block[block["type"]]) == note
 
 
 def test_it_accepts_what_recordings_show_the_api_accepting():

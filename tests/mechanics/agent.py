@@ -30,7 +30,7 @@ NEEDS = {
 if HELPERS:
     NEEDS["delegate"] = ["task"]
 TOOLS = [{"name": name, "input_schema": {"required": keys}} for name, keys in NEEDS.items()]
-TOOLS.append({"type": "web_search_20250305", "name": "web_search"})  # So a turn can be paused.
+TOOLS.append({"type": "web_fetch_20250910", "name": "web_fetch"})  # So a turn can be paused.
 # Runs the model's code, and lets it open no file outside the workspace but Python's own.
 GUARD = """
 import os, sys

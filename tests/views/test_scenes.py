@@ -23,27 +23,27 @@ def test_a_failed_request_lights_nothing_after_the_call(stored):
     failures = [code for caption, code in steps(stored, "overload") if "fails" in caption and code]
     assert len(failures) == 3
     for code in failures:
-        assert "messages.create(" in code and "usage.add" not in code and "remember" not in code
+        assert "messages.create(" in code and "append" not in code
     (end,) = [code for caption, code in steps(stored, "overload") if "The loop stops" in caption]
     assert 'return self.stop("api_error", error)' in end
 
 
 def test_parallel_results_are_added_once(stored):
     results = [code for caption, code in steps(stored, "parallel_calls") if "result of" in caption]
-    assert ['"content": results}' in code for code in results] == [False, False, True]
-    assert all("workspace.execute" in code for code in results)
+    assert ["content=results" in code for code in results] == [False, False, True]
+    assert all("self.execute(" in code for code in results)
 
 
 def test_the_last_call_at_the_turn_limit_is_shown(stored):
     found = steps(stored, "turn_limit")
-    assert len([code for _, code in found if "workspace.execute" in code]) == 3
+    assert len([code for _, code in found if "self.execute(" in code]) == 3
     assert any("never send" in caption for caption, _ in found)
 
 
 def test_an_upgrade_is_shown_while_it_acts(stored):
     found = dict(steps(stored, "context_overflow", ours="handrolled+all"))
     (code,) = [code for caption, code in found.items() if "summarise" in caption]
-    assert "summary = self.send(" in code
+    assert "partial(self.send" in code
 
 
 def test_either_side_ends_when_it_does(stored):
