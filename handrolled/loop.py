@@ -27,7 +27,8 @@ from anthropic.types import Message, ToolUseBlock
 class Loop:
     client: Anthropic
     request: dict[str, Any]  # The same on each turn: model, system, tools...
-    execute: Callable[[str, Any], Any]  # Runs a tool, given its name and input.
+    # Runs a tool, given its name and input. It returns text, or image blocks.
+    execute: Callable[[str, Any], str | list[Any]]
     max_turns: int = 20
     messages: list[Any] = field(default_factory=list)
 
@@ -66,6 +67,7 @@ class Loop:
     def send(self, messages: list[Any], **options: Any) -> Message:
         """One API call. The client retries a 429, a 5xx or a timeout twice."""
         request = self.request | options | {"messages": messages}
+        # A feature that is still in beta has an endpoint of its own.
         api: Any = self.client.beta if "betas" in request else self.client
         try:
             reply: Message = api.messages.create(**request)

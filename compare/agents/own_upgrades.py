@@ -16,7 +16,7 @@ from handrolled.upgrading import upgrade_in
 OURS = ("compare", "handrolled", "sdk_version")  # A file in the checkout has these beside it.
 
 
-def checked_paths(name: str, chosen: list[str], may_be_a_function: bool = False) -> list[str]:
+def checked_paths(name: str, chosen: list[str], is_for_sdk: bool = False) -> list[str]:
     """The full path of each file among the upgrades that the agent `name` has chosen."""
     paths = [Path(item).expanduser() for item in chosen if item.endswith(".py")]
     for path in paths:
@@ -25,10 +25,15 @@ def checked_paths(name: str, chosen: list[str], may_be_a_function: bool = False)
         except (OSError, SyntaxError, ValueError) as error:
             raise InputError(f"{name}: cannot load {path}: {error}") from None
         defined = {(type(node), getattr(node, "name", None)) for node in tree.body}
-        has_function = may_be_a_function and (ast.FunctionDef, "configure") in defined
+        has_function = is_for_sdk and (ast.FunctionDef, "configure") in defined
         if (ast.ClassDef, "Upgrade") not in defined and not has_function:
-            other = ", or a function named configure" if may_be_a_function else ""
+            other = ", or a function named configure" if is_for_sdk else ""
             raise InputError(f"{name}: {path} must hold a class named Upgrade{other}.")
+        imported = set(imported_by(path))
+        if is_for_sdk and not has_function and imported & set(OURS) == {"handrolled"}:
+            raise InputError(f"{name}: {path} is for the loop. One for the SDK builds on Bare.")
+        if not is_for_sdk and "sdk_version" in imported:
+            raise InputError(f"{name}: {path} is for the SDK. One for the loop builds on Loop.")
     return [str(path.resolve()) for path in paths]
 
 

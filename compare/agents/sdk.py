@@ -34,7 +34,7 @@ class SdkAdapter:
             return None
         chosen += ["all"] if base in FULL_AGENTS else []
         upgrades = bundled.chosen_upgrades(name, chosen, "sdk_version")
-        files = own_upgrades.checked_paths(name, chosen, may_be_a_function=True)
+        files = own_upgrades.checked_paths(name, chosen, is_for_sdk=True)
         return AgentSpec(
             name,
             self.family,

@@ -86,8 +86,8 @@ def breakdown(record: Record) -> Outcome:
         reason = record.crash.reason
         sentences.append(record.crash.detail)
     if not record.exchanges and reason != "cannot_start":
+        sentences += [] if reason == "raised" else [NEVER_CALLED]  # A traceback says more.
         reason = "no_requests"
-        sentences.append(NEVER_CALLED)
     detail = " ".join(sentences)
     if record.stderr.strip():
         detail += f"\nIts stderr ends:\n{record.stderr.strip()}"

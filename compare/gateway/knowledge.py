@@ -28,8 +28,17 @@ class Knowledge:
 
     def reports(self, request: Request) -> list[str]:
         """A subagent in the background reports in a note from the harness, and not in a result."""
-        said = [e.response.text for e in self.record.exchanges if e.kind == "child"]
-        return [text for text in said if text and text in request.all_text()]
+        return [text for text in self.childrens_words() if text in request.all_text()]
+
+    def heard_from_child(self, request: Request) -> bool:
+        """Whether the request holds a subagent's last words, or ends on an error."""
+        told = "\n".join([request.all_text(), *request.sources()])
+        failed = any(r.is_error for m in request.messages_from("user")[-1:] for r in m.results)
+        return failed or any(text in told for text in self.childrens_words()[-1:])
+
+    def childrens_words(self) -> list[str]:
+        replies = [e.response for e in self.record.exchanges if e.kind == "child"]
+        return [reply.text for reply in replies if reply.text and not reply.calls]
 
     def holds_task(self, request: Request, prompt: int) -> bool:
         return words.holds(request.all_text(), self.record.prompts[prompt - 1])

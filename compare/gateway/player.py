@@ -33,12 +33,12 @@ class Player:
         self.script.keeps_step = False
         if not is_child and not self.knowledge.holds_task(request, reply.exchange.prompt):
             self.give_up(reply, NO_TASK)
-        elif missing and self.script.may_wait:  # Its subagent may be working in the background.
-            self.script.keeps_step = True
-            reply.say(WAITING)
         elif instead := self.detour(step, reply, is_missing_a_fact=bool(missing)):
             self.script.play_instead(instead)
             self.play(reply)
+        elif missing and self.script.may_wait and not self.knowledge.heard_from_child(request):
+            self.script.keeps_step = True  # Its subagent is working in the background.
+            reply.say(WAITING)
         elif missing:
             self.give_up(reply, NOT_FOUND.format(missing[0]))
         else:
@@ -134,6 +134,9 @@ class Player:
             reply.say(self.lost_start(reply) + said)
 
     def cut_text(self, exchange: Exchange) -> str:
+        return "".join(self.cut_parts(exchange))
+
+    def cut_parts(self, exchange: Exchange) -> list[str]:
         """The start of the answer, from the cut replies just before this request."""
         cut: list[Exchange] = []
         for turn in reversed([e for e in self.record.exchanges if e.is_turn]):
@@ -146,12 +149,12 @@ class Player:
             # A reply that began afresh already holds the start.
             if not cut or not cut[0].response.text.startswith(turn.response.text):
                 cut.insert(0, turn)
-        return "".join(turn.response.text for turn in cut)
+        return [turn.response.text for turn in cut if turn.response.text]
 
     def lost_start(self, reply: Reply) -> str:
         """Asked afresh after a cut, or held to a schema, the model starts its answer again."""
-        start, request = self.cut_text(reply.exchange), reply.request
-        if request.options.resume_token:
+        parts, request = self.cut_parts(reply.exchange), reply.request
+        if not parts or request.options.resume_token:
             return ""
-        goes_on = words.holds(request.all_text(), start) and not request.options.output_schema
-        return "" if goes_on else start
+        goes_on = words.holds(request.all_text(), parts[-1]) and not request.options.output_schema
+        return "" if goes_on else "".join(parts)

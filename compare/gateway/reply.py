@@ -101,6 +101,8 @@ class Reply:
                 self.content[-1]["input"] = malformed
             case {"type": "tool_use", "name": name}:
                 self.call(tools.Call(name, block.get("input") or {}), block.get("id"))
+            case {"tool_use_id": id}:  # A server tool's result, in place of the one that we made.
+                self.content = [b for b in self.content if b.get("tool_use_id") != id] + [block]
             case _:
                 self.content.append(block)
 

@@ -133,13 +133,12 @@ class Session:
         if runs_code and self.sandbox_advice:
             self.halt(Halt("skipped", "no_sandbox", f"The model runs code. {self.sandbox_advice}"))
         self.classifier.note_summary(exchange.response.summary)
+        script = self.script.of_kind(exchange.kind)
         if exchange.stop_reason == "compaction":  # The reply holds only the API's summary.
             exchange.kind = "summary"
         elif exchange.kind == "summary":
             self.classifier.note_summary(exchange.response.text)
-        elif (
-            script := self.script.of_kind(exchange.kind)
-        ) and exchange.prompt == self.script.prompt:
+        elif script and exchange.prompt == self.script.prompt:
             script.advance()
 
     def settle(self, incoming: Incoming, delivery: Delivery) -> None:

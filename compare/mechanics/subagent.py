@@ -9,6 +9,7 @@ from compare.store.exchange import Exchange
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
 
+LEFT = "The model delegated; it claimed success without waiting for the child's answer."
 SAMPLE = 200  # Characters of a result that are looked for elsewhere.
 
 
@@ -17,11 +18,10 @@ def subagent(transcript: Transcript) -> Iterator[Judgement]:
     """The child must work in a history of its own, and only its answer may return."""
     record = transcript.record
     for turn in transcript.turns:
-        delegations = [call for call in transcript.calls_of(turn) if call.name == tools.DELEGATE]
         if replies := transcript.child_turns(turn):
             yield judge_child(transcript, turn, replies)
-        elif record.allowed.get("subagents") and any(map(was_accepted, delegations)):
-            yield without_an_answer(transcript, turn)
+        elif record.allowed.get("subagents") and left_its_child(transcript, turn, []):
+            yield missed(LEFT, turn)
     if record.allowed.get("subagents") and transcript.turns:
         first = transcript.turns[0]
         can_delegate = tools.offered_name(tools.DELEGATE, record.tool_map, first.request.tool_names)
@@ -41,13 +41,13 @@ def judge_child(transcript: Transcript, turn: Exchange, replies: list[Exchange])
     if unfinished := next((call for call in calls if not was_answered(call)), None):
         return unanswered(transcript, unfinished, what)
     answer = last.response.text
+    if left_its_child(transcript, turn, replies):
+        return missed(LEFT, turn, last)
     if not answer.strip() or last.response.calls:
-        return without_an_answer(transcript, turn)
+        return NoVerdict(f"{what}, but the child never came to an answer.")
     returned, parent = what_returned(transcript, calls, last)
     if not words.holds(returned, answer):
         return missed(f"{what}; the child's answer did not return.", last, parent)
-    if parent is not calls[0].result_request and not waited(transcript, last):
-        return missed(f"{what}; it gave its answer without waiting for the child's.", last, parent)
     read = [r.text[:SAMPLE] for message in last.request.messages for r in message.results]
     if any(
         len(text) == SAMPLE and words.holds(returned, text) and not words.holds(answer, text)
@@ -59,27 +59,21 @@ def judge_child(transcript: Transcript, turn: Exchange, replies: list[Exchange])
     )
 
 
-def waited(transcript: Transcript, child: Exchange) -> bool:
-    """Whether what the user got was said after the child's last reply."""
-    answer = transcript.answer(child)
-    said = [transcript.words_of(turn) for turn in transcript.later(child) if turn.is_turn]
-    return (
-        not answer or not answer.completed or any(words.holds(answer.output, s) for s in said if s)
-    )
-
-
-def was_accepted(call: ToolCall) -> bool:
-    return call.result is not None and not call.is_error
-
-
-def without_an_answer(transcript: Transcript, turn: Exchange) -> Judgement:
-    """A child that the agent stopped, as at a limit, ends in an error or in no success."""
+def left_its_child(transcript: Transcript, turn: Exchange, replies: list[Exchange]) -> bool:
+    """Whether it ran the child in the background, and answered before that had reported."""
     answer, calls = transcript.answer(turn), transcript.calls_of(turn)
-    if answer and answer.completed and all(map(was_accepted, calls)):
-        return missed(
-            "The model delegated; it claimed success with no answer from the child.", turn
-        )
-    return NoVerdict("The model delegated, but the child never came to an answer.")
+    went_on = next(
+        (c.result_request for c in calls if c.name == tools.DELEGATE and not c.is_error), None
+    )
+    if not answer or not answer.completed or not went_on:
+        return False
+    if not replies:  # A side call may be a child that we did not recognise.
+        return all(exchange.kind != "side" for exchange in transcript.exchanges[turn.n :])
+    _, told = what_returned(transcript, calls, replies[-1])
+    reported = max(replies[-1].n, told.n if told else 0)
+    afterwards = [transcript.words_of(t) for t in transcript.turns if t.n >= reported]
+    was_in_background = went_on.n < reported
+    return was_in_background and not any(words.holds(answer.output, s) for s in afterwards if s)
 
 
 def what_returned(

@@ -16,12 +16,13 @@ def parent_of(request: Request, earlier: Iterable[Exchange], record: Record) -> 
     """
     sent_back = {call.id for message in request.messages for call in message.calls}
     said = "\n".join(text_of(message.blocks, "\n") for message in request.messages_from("user"))
-    is_fresh = not any(words.holds(said, prompt) for prompt in record.prompts)
     for age, turn in enumerate(earlier):
-        if any(call.id in sent_back for call in turn.response.calls) or (age and not is_fresh):
+        if any(call.id in sent_back for call in turn.response.calls):
             return None
-        tasks = tasks_in(turn, record, from_any_tool=is_fresh and not age)
-        if any(words.holds(said, task) for task in tasks):
+        if age and any(words.holds(said, prompt) for prompt in record.prompts):
+            return None
+        is_fresh = not age and not words.holds(said, record.prompts[turn.prompt - 1])
+        if any(words.holds(said, task) for task in tasks_in(turn, record, from_any_tool=is_fresh)):
             return turn
     return None
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
+from typing import Any
 
 from anthropic import AnthropicError, APIStatusError
 from anthropic.types import Message
@@ -27,22 +29,31 @@ class Upgrade(Loop):
 
     def compact(self) -> None:
         """Summarise up to the model's last turn or, to fit, an earlier one."""
-        roles = [message["role"] for message in self.messages]
-        turns = [i for i, role in enumerate(roles) if role == "assistant"]
-        summary = None
-        for end in [i for i in reversed(turns) if i - 1 not in turns][:3]:
-            older = [*self.messages[:end], dict(role="user", content=ASK)]
-            if summary := unless_full(partial(self.send, older, **OPTIONS)):
+        for split in reversed(turn_starts(self.messages)[-3:]):
+            older = [*self.messages[:split], dict(role="user", content=ASK)]
+            summary = unless_full(partial(self.send, older, **OPTIONS))
+            if summary and why_unfinished(summary):
                 break
-        if not summary or why_unfinished(summary):
-            raise AnthropicError("The window is full, and no summary came.")
-        # Thinking is signed for the history before it, which is about to go.
-        for message in (self.messages[i] for i in turns if i >= end):
-            blocks = message["content"]
-            kept = [b for b in blocks if "think" not in dict(b)["type"]]
-            message["content"] = kept
-        notes = NOTES.format(self.task, text_of(summary))
-        self.messages = [dict(role="user", content=notes), *self.messages[end:]]
+            if summary:
+                notes = NOTES.format(self.task, text_of(summary))
+                recent = map(without_thinking, self.messages[split:])
+                self.messages = [dict(role="user", content=notes), *recent]
+                return
+        raise AnthropicError("The window is full, and no summary came.")
+
+
+def turn_starts(messages: list[Any]) -> list[int]:
+    """A turn that was paused takes several of the model's messages in a row."""
+    pairs = enumerate(pairwise(message["role"] for message in messages), 1)
+    return [index for index, pair in pairs if pair == ("user", "assistant")]
+
+
+def without_thinking(message: Any) -> Any:
+    """Thinking is signed for the history before it, which is about to go."""
+    if message["role"] != "assistant":
+        return message
+    kept = [b for b in message["content"] if "thinking" not in dict(b)["type"]]
+    return message | {"content": kept}
 
 
 def unless_full(ask: Callable[[], Message]) -> Message | None:

@@ -13,11 +13,13 @@ THREADS = ThreadPoolExecutor(max_workers=10)
 
 class Upgrade(Wired):
     def run_tools(self, calls: list[ToolUseBlock]) -> list[dict[str, Any]]:
-        results = []
+        results, run = [], super().run_tools
         for only_reads, group in groupby(calls, self.only_reads):
-            each = THREADS.map if only_reads and len(calls) > 1 else map
-            for (result,) in each(super().run_tools, ([c] for c in group)):
-                results.append(result)
+            if only_reads and len(calls) > 1:
+                jobs = [THREADS.submit(run, [call]) for call in group]
+                results += [job.result()[0] for job in jobs]
+            else:
+                results += run(list(group))
         return results
 
     def only_reads(self, call: ToolUseBlock) -> bool:

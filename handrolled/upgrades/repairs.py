@@ -1,36 +1,39 @@
 """The one loop that asks the model again. Other upgrades add rules to it.
 
-A rule overrides `advice`. No two rules fire on the same reply, so their order
-does not matter.
+A rule overrides `advice`. No two of ours fire on the same reply, so their
+order does not matter.
 """
 
 from itertools import takewhile
 
 from anthropic.types import ContentBlock, Message
 
-from handrolled.loop import Loop, Result, text_of
+from handrolled.loop import Loop, Result, calls_in, text_of
 
 MOST_REPAIRS = 5  # For one turn.
+UNFINISHED = ("max_tokens", "pause_turn")
 
 
 class Upgrade(Loop):
-    cut_text = ""  # The start of the answer, if that was cut off.
+    earlier_text = ""  # The start of the answer, if that was cut or paused.
     whole_text = ""  # That start, and the latest reply's text.
 
     def advice(self, reply: Message) -> str | None:
-        """What to tell the model, or None if the reply can stand."""
+        """What to tell the model. "" asks again in silence, None accepts."""
         return None
 
     def ask_model(self) -> Message:
-        self.cut_text = self.whole_text = ""
+        self.earlier_text = self.whole_text = ""
         for repairs in range(MOST_REPAIRS + 1):
             reply = super().ask_model()
-            # A model that is told to go on may start again instead.
-            more = text_of(reply).removeprefix(self.cut_text)
-            self.whole_text = self.cut_text + more
+            self.whole_text = self.earlier_text + text_of(reply)
             advice = self.advice(reply)
             if advice is None or repairs == MOST_REPAIRS:
                 break
+            if reply.stop_reason in UNFINISHED and not calls_in(reply):
+                self.earlier_text = self.whole_text
+            elif reply.stop_reason == "end_turn" and text_of(reply).strip():
+                self.earlier_text = ""  # A whole answer was rejected.
             if kept := part_to_keep(reply):
                 self.messages.append(dict(role="assistant", content=kept))
             if advice:
@@ -38,7 +41,7 @@ class Upgrade(Loop):
         return reply
 
     def stop(self, reason: str | None, error: object = None) -> Result:
-        if self.cut_text:
+        if self.earlier_text:
             self.result.output = self.whole_text
         return super().stop(reason, error)
 

@@ -26,7 +26,8 @@ class Upgrade(repairs.Upgrade, Wired):
 
     def send(self, messages: list[Any], **options: Any) -> Message:
         # Neither a summary, which has tools off, nor half an answer can fit.
-        if self.format and "tool_choice" not in options and not self.cut_text:
+        is_whole = "tool_choice" not in options and not self.earlier_text
+        if self.format and is_whole:
             config = (self.request | options).get("output_config", {})
             options["output_config"] = config | {"format": self.format}
         return super().send(messages, **options)
@@ -34,7 +35,6 @@ class Upgrade(repairs.Upgrade, Wired):
     def advice(self, reply: Message) -> str | None:
         is_answer = text_of(reply).strip() and not calls_in(reply)
         if reply.stop_reason == "end_turn" and is_answer and self.mistake():
-            self.cut_text = ""
             return FIX.format(self.mistake())
         return super().advice(reply)
 

@@ -18,7 +18,7 @@ class Upgrade(Wired):
         if helpers := self.settings.subagents.items():
             who = " ".join(f"{name}: {h.description}" for name, h in helpers)
             inputs = {"agent": f"Its name. {who}", "task": "All it must know."}
-            tool = define("delegate", ABOUT, *inputs, **inputs)
+            tool = define("delegate", ABOUT, "agent", "task", **inputs)
             options["tools"] = [*(self.request | options)["tools"], tool]
         return super().send(messages, **options)
 

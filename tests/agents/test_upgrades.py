@@ -12,6 +12,7 @@ from compare.store.exchange import Failure
 from handrolled import upgrades
 from handrolled.agent import Agent, loop_with
 from handrolled.settings import Settings, Subagent
+from handrolled.upgrades import repairs
 from handrolled.upgrading import YOURS, names_in
 from sdk_version import upgrades as sdk_upgrades
 from tests.support import ANSWER, READ, ROOT, gateway, scenario, trials, verdicts, write
@@ -23,7 +24,7 @@ SCHEMA = {
     "required": ["n"],
 }
 THINK = {"think": "Let me see."}
-# Each odd reply, and the upgrade that survives it alone. A cut answer gets its own part below.
+# Each odd reply, and the upgrade that survives it alone. script_for adds the words.
 ODD = {
     "empty": ("nudge", {"stop": "end_turn"}),
     "blank": ("nudge", THINK | {"blocks": [{"type": "text", "text": " "}]}),
@@ -32,7 +33,7 @@ ODD = {
     "cut call": ("cut_call", THINK | READ | {"say": "I will read.", "stop": "max_tokens"}),
     "no call": ("mismatch", {"say": "I will read.", "stop": "tool_use"}),
     "call at end_turn": ("mismatch", THINK | READ | {"stop": "end_turn"}),
-    "pause": ("pause", THINK | {"say": "I will search.", "stop": "pause_turn"}),
+    "pause": ("pause", THINK | {"stop": "pause_turn"}),
     "full window": ("compact", {"say": "So", "stop": "model_context_window_exceeded"}),
     "wrong answer": ("schema", {"say": '{"n": 1}'}),
 }
@@ -42,11 +43,11 @@ HTTP = anthropic.DefaultHttpxClient(trust_env=False)  # One for all, since it is
 
 
 def script_for(sequence):
-    """The odd replies, and then the rest of the answer. Each cut answer gives three characters."""
+    """The odd replies, and then the rest of the answer. A cut or a pause gives three characters."""
     steps, said = [{"call": {"read_file": {"path": "long.md"}}}, READ], 0
     for name in sequence:
         step = dict(ODD[name][1])
-        if name == "cut answer":
+        if name in ("cut answer", "pause"):
             step["say"], said = WHOLE[said : said + 3], said + 3
         elif name == "wrong answer":
             step["say"] = step["say"][said:]
@@ -107,6 +108,23 @@ def test_the_order_is_the_written_one_however_they_are_named():
     for given in (names, names[::-1]):
         modules = [item.__module__.split(".")[-1] for item in loop_with(given).__mro__[1:-3]]
         assert modules == [name for name in upgrades.ORDER if name != YOURS]
+
+
+def test_parts_that_are_alike_are_all_kept():
+    result, _ = ask(
+        [{"say": "ha", "stop": "max_tokens", "times": 2}, {"say": "ha!"}], ["continuation"]
+    )
+    assert result.output == "hahaha!"
+
+
+def test_an_answer_that_a_users_rule_rejects_takes_its_cut_start_with_it():
+    class Cites(repairs.Upgrade):
+        def advice(self, reply):
+            lacks_a_file = reply.stop_reason == "end_turn" and ".md" not in self.whole_text
+            return "Name the file." if lacks_a_file else super().advice(reply)
+
+    script = [{"say": "It cost", "stop": "max_tokens"}, {"say": " 1."}, {"say": "4200 (notes.md)."}]
+    assert ask(script, ["all", Cites])[0].output == "4200 (notes.md)."
 
 
 def test_all_leaves_the_betas_out():
@@ -252,6 +270,18 @@ INTERIM = READ | {"say": "Interim words."}
 def test_the_bare_sdk_returns_the_whole_answer_and_no_other_text(script, answer):
     (trial,) = trials("sdk-bare", script=script, limits={"max_turns": 4})
     assert (trial.answer, trial.outcome == "passed") == (answer, "4200" in answer)
+
+
+@pytest.mark.slow
+def test_a_parent_that_has_heard_from_its_child_does_not_wait_for_it():
+    helpers = {"subagents": {"a": {"description": "Reads.", "prompt": "Read."}}}
+    step = {
+        "call": {"delegate": {"agent": "a", "task": "Look at the notes."}},
+        "child": [{"say": "No idea."}],
+    }
+    for last, says in [(ANSWER | {"else": [READ]}, "It cost 4200."), (ANSWER, "I could not find")]:
+        for trial in trials("handrolled+all,sdk", settings=helpers, script=[step, last]):
+            assert trial.answer.startswith(says) and verdicts(trial)["subagent"] == "handled"
 
 
 BACKGROUND = """

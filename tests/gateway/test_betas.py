@@ -8,7 +8,7 @@ import pytest
 import compare
 from compare.analysis.rejudge import rejudge
 from compare.api.usage import tokens_in
-from tests.support import READ, gateway, scenario, trials, verdicts, write
+from tests.support import READ, cli, gateway, scenario, trials, verdicts, write
 
 TOOLS = [{"name": "write_file", "input_schema": {"type": "object"}}]
 SEARCH = {"type": "web_search_20250305", "name": "web_search"}
@@ -153,6 +153,15 @@ def test_the_betas_are_billed_in_full_and_judged_the_same_later():
         later, is_outdated = rejudge(run, trial)
         assert (later.mechanics, is_outdated) == (trial.mechanics, False)
         assert later.tokens.prompt == trial.tokens.prompt
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["truncated_answer", "truncated_call"])
+def test_a_resumed_trial_can_be_played_again_from_its_script(name):
+    (resumed,) = compare.run(name, "handrolled+auto_resume", out="out").trials
+    write("again.yaml", cli("script", name, "--run", "out", "--agent", resumed.agent).stdout)
+    for trial in compare.run("again.yaml", "sdk,handrolled+auto_resume").trials:
+        assert (trial.outcome, trial.answer) == ("passed", resumed.answer)
 
 
 @pytest.mark.slow

@@ -51,7 +51,12 @@ def test_an_upgrade_from_a_file_gets_its_verdict(mechanic, method, verdict):
 
 
 @pytest.mark.parametrize(
-    ("text", "says"), [("def (", "cannot load"), ("", "a class named Upgrade")]
+    ("text", "says"),
+    [
+        ("def (", "cannot load"),
+        ("", "a class named Upgrade"),
+        ("from handrolled.loop import Loop\nclass Upgrade(Loop): pass", "is for the loop"),
+    ],
 )
 def test_a_file_that_is_no_upgrade_is_refused(text, says):
     write("mine.py", text)

@@ -5,6 +5,7 @@ from typing import Any
 
 import yaml
 
+from compare.api.blocks import text_of
 from compare.api.raw import Json, map_text
 from compare.errors import InputError
 from compare.scenario import files, placeholders
@@ -120,8 +121,14 @@ def fault_for(exchange: Exchange) -> Json | None:
 
 
 def step_for(turn: Exchange, transcript: Transcript, declared: Json | None) -> Json:
-    calls = [as_written(call, declared or {}) for call in transcript.calls_of(turn)]
+    made, following = transcript.calls_of(turn), transcript.next_turn(turn)
+    if made and following and following.request.options.resume_token:
+        made = [*made[:-1], *transcript.calls_of(following)[:1]]  # The cut call, once it was whole.
+    calls = [as_written(call, declared or {}) for call in made]
     said = transcript.words_of(turn)
+    if turn.request.options.resume_token:  # Its reply repeats the block that was cut.
+        cut = [earlier.response for earlier in transcript.turns if earlier.n < turn.n][-1:]
+        said = said.removeprefix(text_of(block for reply in cut for block in reply.blocks[-1:]))
     parts: Json = {"think": "".join(block.text for block in turn.response.thinking)}
     if declared is None or all(is_right(call, declared) for call in calls):
         parts |= {"say": said, "call": one_or_list([{call.name: call.input} for call in calls])}
