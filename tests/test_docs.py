@@ -37,7 +37,7 @@ def test_generated_parts_are_current(bundled):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_examples(page, tmp_path):
-    for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
+    for target in re.findall(r"\]\((?!https:|\*)([^)#]+)", page.read_text()):
         assert (page.parent / target).exists(), target
     Path("docs").symlink_to(ROOT / "docs")
     for text in blocks(page, "yaml"):

@@ -20,7 +20,7 @@ def upgrades_for(job: Job) -> list[Any]:
 def chosen_upgrades(name: str, chosen: Iterable[str], package: str) -> list[str]:
     """The bundled ones, with `all` spelt out, and with those that they build on."""
     known = names_in(f"{package}.upgrades")
-    bundled = [item for item in chosen if not item.endswith(".py")]
+    bundled = [item for item in chosen if not item.lower().endswith(".py")]
     for upgrade in bundled:
         if upgrade not in (*known, "all"):
             hint = did_you_mean(upgrade, known) or f" There are: {', '.join(known)}, all."

@@ -18,7 +18,7 @@ OURS = ("compare", "handrolled", "sdk_version")  # A file in the checkout has th
 
 def checked_paths(name: str, chosen: list[str], is_for_sdk: bool = False) -> list[str]:
     """The full path of each file among the upgrades that the agent `name` has chosen."""
-    paths = [Path(item).expanduser() for item in chosen if item.endswith(".py")]
+    paths = [Path(item).expanduser() for item in chosen if item.lower().endswith(".py")]
     for path in paths:
         try:
             tree = ast.parse(path.read_bytes(), path)

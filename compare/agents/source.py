@@ -32,7 +32,10 @@ def upgrade_listing(path: str) -> Listing:
     plain = listing(path)
     docstring = ast.get_docstring(ast.parse(plain.text)) or ""
     named = re.match(r"([a-z_]+(?:, [a-z_]+)*)( \(one setting\))?:", docstring)
-    needs = re.findall(r"(?m)^from \w+\.upgrades import (\w+)$", plain.text)
+    needs = []
+    for package, name in re.findall(r"(?m)^from (\w+)\.upgrades import (\w+)$", plain.text):
+        if (ROOT / (base := f"{package}/upgrades/{name}.py")).is_file():
+            needs += [*upgrade_listing(base).needs, name]
     mechanics = named[1].split(", ") if named else []
     return Listing(plain.path, plain.text, plain.lines, mechanics, needs, bool(named and named[2]))
 

@@ -159,13 +159,8 @@ def size_note(exchange: Exchange) -> str:
 
 def reply_event(exchange: Exchange, transcript: Transcript) -> Event:
     if exchange.kind == "summary":
-        return Event(
-            "compaction",
-            "summary",
-            exchange.response.summary or exchange.response.text,
-            exchange.n,
-            size_note(exchange),
-        )
+        summary = exchange.response.summary or exchange.response.text
+        return Event("compaction", "summary", summary, exchange.n, size_note(exchange))
     is_usual = exchange.stop_reason in ("tool_use", *FINISHED)
     title = "model" if is_usual else f"model, stopped by {exchange.stop_reason}"
     lines = [in_words(block, transcript.record) for block in exchange.response.blocks]

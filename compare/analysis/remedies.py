@@ -28,7 +28,7 @@ class Price:
     kind: Literal["free", "upgrade", "unavailable"]
     upgrade: str | None = None
     effort: Total = Total()  # With the upgrades that it builds on.
-    shared_lines: int = 0  # Of those, the lines of a base that is for no mechanic of its own.
+    shared_lines: int = 0  # Of those, the lines of a base that several upgrades build on.
     beta: str | None = None  # An upgrade that does the same with one setting, in a beta of the API.
 
 
@@ -44,8 +44,9 @@ def price(run: Run, side: str, mechanic: str) -> Price | None:
         return None
     if name := code.upgrade_for(mechanic):
         effort = total(code, [Price("upgrade", name)])
-        bases = [code.upgrades[needed] for needed in code.upgrades[name].needs]
-        shared = sum(base.lines for base in bases if not base.mechanics)
+        shared = sum(
+            code.upgrades[n].lines for n in code.upgrades[name].needs if is_shared(code, n)
+        )
         return Price("upgrade", name, effort, shared, code.upgrade_for(mechanic, beta=True))
     met = [t for t in run.trials if run.specs[t.agent].side == side and mechanic in t.mechanics]
     named = [trial for trial in met if trial.scenario == mechanic]
@@ -53,6 +54,10 @@ def price(run: Run, side: str, mechanic: str) -> Price | None:
     if verdicts == {"handled"}:
         return Price("free")
     return Price("unavailable") if named and "handled" not in verdicts else None
+
+
+def is_shared(code: Code, name: str) -> bool:
+    return len([upgrade for upgrade in code.upgrades.values() if name in upgrade.needs]) > 1
 
 
 def total_with_betas(code: Code, prices: Iterable[Price]) -> Total:

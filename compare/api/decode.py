@@ -105,10 +105,8 @@ def marker_in(raw: Json) -> str | None:
 def options_in(body: Json) -> Options:
     choice, thinking = as_object(body.get("tool_choice")), as_object(body.get("thinking"))
     output, max_tokens = as_object(body.get("output_config")), body.get("max_tokens")
-    resumption, binding = (
-        as_object(body.get("resumption")),
-        as_object(thinking.get("block_binding")),
-    )
+    resumption = as_object(body.get("resumption"))
+    binding = as_object(thinking.get("block_binding"))
     token = resumption.get("token")
     defaults = {"temperature": 1, "top_p": 1, "top_k": None}
     return Options(

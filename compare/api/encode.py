@@ -142,9 +142,9 @@ def cut_call(message: Json) -> Json | None:
 
 def block_to_resume(message: Json) -> Json | None:
     """A reply that brings a token for resuming it leaves its cut block out."""
-    return (
-        cut_block(message["content"], message["stop_reason"]) if message["stop_details"] else None
-    )
+    if not message["stop_details"]:
+        return None
+    return cut_block(message["content"], message["stop_reason"])
 
 
 def incomplete(block: Json) -> Json:

@@ -148,10 +148,8 @@ class Request:
     @property
     def shows_notes(self) -> bool:
         """Those that a model writes between calls, where they come as thinking."""
-        asks = (
-            self.options.thinking_display == "updates" or self.options.thinking == "between_tools"
-        )
-        return asks or self.shows_thinking
+        display, kind = self.options.thinking_display, self.options.thinking
+        return self.shows_thinking or display == "updates" or kind == "between_tools"
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -187,13 +185,18 @@ class Request:
         return self.messages[len(earlier.messages) :]
 
     def sources(self) -> list[str]:
-        """What the model can learn from, in order: the user's text and the tools' results."""
-        return [
-            without_reminders(block.text)
-            for message in self.messages_from("user")
-            for block in message.blocks
-            if isinstance(block, Text | ToolResult)
-        ]
+        """What the model can learn from, in order: the user's text and the tools' results.
+
+        Results stand in the order of their calls. The SDK sends them in the order that they end.
+        """
+        calls = (call for message in self.messages for call in message.calls)
+        places = {call.id: place for place, call in enumerate(calls)}
+        found = []
+        for message in self.messages_from("user"):
+            results = sorted(message.results, key=lambda result: places.get(result.call_id, 0))
+            found += [result.text for result in results]
+            found += [block.text for block in message.blocks if isinstance(block, Text)]
+        return [without_reminders(text) for text in found]
 
     def all_text(self) -> str:
         """The system prompt, and the text of every message."""

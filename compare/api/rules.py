@@ -63,10 +63,11 @@ def list_faults(request: Request) -> Iterator[str]:
 
 
 def content_faults(body: Json, request: Request) -> Iterator[str]:
-    call_ids, sent = set(), compaction.as_read(body["messages"])
+    call_ids = set()
     for n, message in enumerate(request.messages):
         is_prefill = n == len(request.messages) - 1 and message.role == "assistant"
-        if not message.blocks and not is_prefill and not only_sets_options(sent[n]):
+        is_empty = not message.blocks and not is_prefill
+        if is_empty and not only_sets_options(compaction.as_read(body["messages"])[n]):
             yield (
                 f"messages.{n}: all messages must have non-empty content "
                 "except for the optional final assistant message"

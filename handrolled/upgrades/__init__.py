@@ -18,7 +18,7 @@ ORDER = (
     "truncate",
     "images",
     "subagents",
-    # The choice of model. It comes before `schema` adds to the model's options.
+    # The choice of model. It comes before `schema_format` adds its option.
     "fallback",
     # Around a turn. The first six are rules for the one retry loop, `repairs`.
     "nudge",
@@ -27,8 +27,10 @@ ORDER = (
     "cut_call",
     "pause",
     "schema",
+    "schema_format",
     "repairs",
     "compact",  # Inside `repairs`, since asking again can fill the window.
+    "summary",
     # Around each request, a summary's included:
     "budget",
     "retry",

@@ -1,37 +1,17 @@
-"""structured_output: have the API keep to the schema, and check the rest."""
+"""structured_output: check the answer against its schema, and ask again."""
 
 import json
-from contextlib import suppress
-from typing import Any
 
-from anthropic import transform_schema
 from anthropic.types import Message
 
 from handrolled.loop import Result, calls_in, text_of
 from handrolled.own_tools import schema_mistakes
-from handrolled.upgrades import repairs
-from handrolled.wired import Wired
+from handrolled.upgrades import schema_format
 
-ASK = "\n\nAnswer with only JSON that fits this schema: {}"
 FIX = "Your answer breaks the schema: {}. Please answer again."
 
 
-class Upgrade(repairs.Upgrade, Wired):
-    def start(self, prompt: str) -> None:
-        schema = self.settings.output_schema
-        self.format = format_for(schema) if schema else None
-        if schema and not self.format:
-            prompt += ASK.format(json.dumps(schema))
-        super().start(prompt)
-
-    def send(self, messages: list[Any], **options: Any) -> Message:
-        # Neither a summary, which has tools off, nor half an answer can fit.
-        is_whole = "tool_choice" not in options and not self.earlier_text
-        if self.format and is_whole:
-            config = (self.request | options).get("output_config", {})
-            options["output_config"] = config | {"format": self.format}
-        return super().send(messages, **options)
-
+class Upgrade(schema_format.Upgrade):
     def advice(self, reply: Message) -> str | None:
         is_answer = text_of(reply).strip() and not calls_in(reply)
         if reply.stop_reason == "end_turn" and is_answer and self.mistake():
@@ -52,22 +32,3 @@ class Upgrade(repairs.Upgrade, Wired):
         except json.JSONDecodeError:
             return "it is not JSON"
         return mistakes[0].message if mistakes else None
-
-
-def format_for(schema: dict[str, Any]) -> dict[str, Any] | None:
-    """None if the API cannot enforce the schema, as for a field of any type."""
-    if not is_open_ended(schema):
-        with suppress(ValueError, TypeError):
-            return {"type": "json_schema", "schema": transform_schema(schema)}
-    return None
-
-
-def is_open_ended(part: Any) -> bool:
-    """The API allows a dictionary only as {}, and no $ref that recurs."""
-    if not isinstance(part, dict):
-        return isinstance(part, list) and any(map(is_open_ended, part))
-    if "object" in str(part.get("type")) and not part.get("properties"):
-        return True
-    keywords = ("additionalProperties", "patternProperties", "$ref")
-    has_one = any(part.get(keyword, False) is not False for keyword in keywords)
-    return has_one or is_open_ended(list(part.values()))

@@ -73,7 +73,7 @@ def test_a_mechanic_that_a_beta_also_handles_shows_both_prices(stored):
     lines = {name: file.lines for name, file in SIDES["handrolled"].upgrades.items()}
     assert (
         cells["context_overflow"]
-        == f"{lines['compact']} lines, +compact; or one beta setting, +server_compact"
+        == f"{lines['compact'] + lines['summary']} lines, +compact; or one beta setting, +server_compact"
     )
     assert cells["empty_reply"] == f"{lines['nudge']} lines and {lines['repairs']} shared, +nudge"
 
@@ -84,4 +84,7 @@ def test_the_table_ends_on_a_headline_that_follows_the_run(stored):
     assert " ".join(table.as_table(stored).split()).endswith(sentences[-1])
     part = compare.open_run(stored.folder)
     part.scenarios = {"overload": stored.scenarios["overload"]}
-    assert "The loop reaches 3 with 1 setting and" in answer.sentences(part, headline.of(part))
+    lines = SIDES["handrolled"].upgrades["cache"].lines
+    assert f"The loop reaches 3 with 1 setting and {lines} more lines." in answer.sentences(
+        part, headline.of(part)
+    )

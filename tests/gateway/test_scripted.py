@@ -265,6 +265,14 @@ def test_a_date_or_an_alias_is_no_other_model(model):
     assert "effort" in models.lookup(model).refuses and prices.lookup(model)
 
 
+def test_the_latest_fact_is_that_of_the_latest_call_whichever_result_came_first():
+    results = [RESULT | {"content": "cost 1"}, RESULT | {"tool_use_id": "b", "content": "cost 2"}]
+    with gateway([ANSWER | {"times": 2}]) as served:
+        for sent in (results, results[::-1]):
+            reply = post(served, user("q"), assistant(USE, USE | {"id": "b"}), user(*sent))
+            assert reply.json()["content"] == [text("It cost 2.")]
+
+
 def test_a_request_for_no_tokens_warms_the_cache_and_uses_up_no_step():
     with gateway([{"say": "Kept."}]) as served:
         warm = post(served, user("word " * 900), max_tokens=0, **MARK).json()

@@ -82,7 +82,7 @@ def test_the_filter_the_theme_and_the_upgrades(show, stored):
     expect(shown.filter(has_text="multi_turn")).to_have_count(1)
     assert page.evaluate("getComputedStyle(document.body).color") != light
     page.click("text=+compact")
-    expect(page.locator("dialog")).to_contain_text("def compact")
+    expect(page.locator("dialog")).to_contain_text("def unless_full")
 
 
 def test_every_scenario_draws(show, stored):
@@ -129,7 +129,7 @@ def test_the_talk_steps_through_the_story_with_nothing_clipped(show, stored, siz
             ]
             expect(page.locator(".counter b")).to_have_text(totals)
     assert tuple(dict.fromkeys(seen)) == talk.STORY and page.evaluate(CLIPPED) == []
-    expect(page.locator("#closing")).to_contain_text("Of 34 mechanics")
+    expect(page.locator("#closing")).to_contain_text("Of 33 mechanics")
 
 
 def test_every_upgrade_fits_its_slide_whole_and_so_does_a_long_opening(show, stored):
@@ -146,7 +146,8 @@ def test_every_upgrade_fits_its_slide_whole_and_so_does_a_long_opening(show, sto
                     page.evaluate(CLIPPED) == [] and not page.locator("[data-line][hidden]").count()
                 )
     files = [file for code in stored.setup.code.values() for file in code.upgrades.values()]
-    assert shown == {file.path for file in files if file.mechanics}
+    # No bundled agent meets a pause, so no slide has a verdict on one.
+    assert shown == {file.path for file in files if set(file.mechanics) - {"paused_turn"}}
 
 
 def test_the_talk_keeps_its_place_and_back_undoes_a_move(show, stored):

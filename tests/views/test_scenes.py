@@ -43,7 +43,7 @@ def test_the_last_call_at_the_turn_limit_is_shown(stored):
 def test_an_upgrade_is_shown_while_it_acts(stored):
     found = dict(steps(stored, "context_overflow", ours="handrolled+all"))
     (code,) = [code for caption, code in found.items() if "summarise" in caption]
-    assert "partial(self.send" in code
+    assert "self.summary_before" in code
 
 
 def test_either_side_ends_when_it_does(stored):
