@@ -28,9 +28,9 @@ def spelt_out(package: str, names: Iterable[str]) -> list[str]:
     return [name for name in known if name in chosen]
 
 
-def upgrade_in(module: Any) -> Any:
-    """Its class or, if it only sets the SDK's options, its function."""
-    return getattr(module, "Upgrade", None) or module.configure
+def upgrade_in(names: dict[str, Any]) -> Any:
+    """A file's class or, if it only sets the SDK's options, its function."""
+    return names.get("Upgrade") or names["configure"]
 
 
 def in_order(package: str, upgrades: Upgrades) -> list[Any]:
@@ -39,7 +39,7 @@ def in_order(package: str, upgrades: Upgrades) -> list[Any]:
     places: dict[str, list[Any]] = {place: [] for place in order}
     places[YOURS] = [item for item in given[::-1] if not isinstance(item, str)]
     for name in spelt_out(package, (n for n in given if isinstance(n, str))):
-        upgrade = upgrade_in(import_module(f"{package}.{name}"))
+        upgrade = upgrade_in(vars(import_module(f"{package}.{name}")))
         places.get(name, places[YOURS]).append(upgrade)
     return [upgrade for place in order for upgrade in places[place]]
 

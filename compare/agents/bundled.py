@@ -20,21 +20,21 @@ def upgrades_for(job: Job) -> list[Any]:
 def chosen_upgrades(name: str, chosen: Iterable[str], package: str) -> list[str]:
     """The bundled ones, with `all` spelt out, and with those that they build on."""
     known = names_in(f"{package}.upgrades")
-    bundled = [item for item in chosen if not item.lower().endswith(".py")]
+    bundled = [item for item in chosen if not own_upgrades.names_a_file(item)]
     for upgrade in bundled:
         if upgrade not in (*known, "all"):
             hint = did_you_mean(upgrade, known) or f" There are: {', '.join(known)}, all."
             raise InputError(f"{name}: no upgrade is named '{upgrade}'.{hint}")
     found = []
     for upgrade in spelt_out(f"{package}.upgrades", bundled):
-        found += [*source.upgrade_listing(f"{package}/upgrades/{upgrade}.py").needs, upgrade]
+        found += source.with_its_needs(package, upgrade)
     return list(dict.fromkeys(found))
 
 
 def code_of(main: str) -> Code:
-    package = Path(main).parent
+    package = str(Path(main).parent)
     listings = {}
     for name in names_in(f"{package}.upgrades"):
-        listing = source.upgrade_listing(f"{package}/upgrades/{name}.py")
+        listing = source.upgrade_listing(source.bundled_path(package, name))
         listings[name] = replace(listing, is_beta=name in betas_in(f"{package}.upgrades"))
     return Code(source.listing(main), listings)

@@ -104,7 +104,10 @@ def tracer_for(job: Job, report: Reporter) -> Tracer:
 
     from handrolled.tools import Workspace
 
-    own = ["handrolled/loop.py", *(f"handrolled/upgrades/{name}.py" for name in job.upgrades)]
+    own = [
+        "handrolled/loop.py",
+        *(source.bundled_path("handrolled", name) for name in job.upgrades),
+    ]
     paths = {str(source.ROOT / path): path for path in own}
     paths |= {path: Path(path).name for path in job.options["files"]}
     tracer = Tracer(paths, report)

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from compare.agents.adapter import CrashError
@@ -16,9 +15,13 @@ from handrolled.upgrading import upgrade_in
 OURS = ("compare", "handrolled", "sdk_version")  # A file in the checkout has these beside it.
 
 
+def names_a_file(upgrade: str) -> bool:
+    return upgrade.lower().endswith(".py")
+
+
 def checked_paths(name: str, chosen: list[str], is_for_sdk: bool = False) -> list[str]:
     """The full path of each file among the upgrades that the agent `name` has chosen."""
-    paths = [Path(item).expanduser() for item in chosen if item.lower().endswith(".py")]
+    paths = [Path(item).expanduser() for item in chosen if names_a_file(item)]
     for path in paths:
         try:
             tree = ast.parse(path.read_bytes(), path)
@@ -44,7 +47,7 @@ def load(path: str) -> Any:
     for module in modules_beside(Path(path)):  # Another upgrade's may have had the same name.
         sys.modules.pop(module.stem, None)
     try:
-        return upgrade_in(SimpleNamespace(**runpy.run_path(path)))
+        return upgrade_in(runpy.run_path(path))
     except Exception as error:
         raise CrashError("cannot_start", f"Its upgrade cannot be loaded: {error!r}.") from None
 

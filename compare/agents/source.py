@@ -32,12 +32,28 @@ def upgrade_listing(path: str) -> Listing:
     plain = listing(path)
     docstring = ast.get_docstring(ast.parse(plain.text)) or ""
     named = re.match(r"([a-z_]+(?:, [a-z_]+)*)( \(one setting\))?:", docstring)
-    needs = []
-    for package, name in re.findall(r"(?m)^from (\w+)\.upgrades import (\w+)$", plain.text):
-        if (ROOT / (base := f"{package}/upgrades/{name}.py")).is_file():
-            needs += [*upgrade_listing(base).needs, name]
     mechanics = named[1].split(", ") if named else []
-    return Listing(plain.path, plain.text, plain.lines, mechanics, needs, bool(named and named[2]))
+    is_one_setting = bool(named and named[2])
+    return Listing(
+        plain.path, plain.text, plain.lines, mechanics, needs_in(plain.text), is_one_setting
+    )
+
+
+def bundled_path(package: str, upgrade: str) -> str:
+    return f"{package}/upgrades/{upgrade}.py"
+
+
+def needs_in(text: str) -> list[str]:
+    """The bundled upgrades that this source builds on, and those that they build on."""
+    needs = []
+    for package, name in re.findall(r"(?m)^from (\w+)\.upgrades import (\w+)$", text):
+        needs += with_its_needs(package, name)
+    return needs
+
+
+def with_its_needs(package: str, upgrade: str) -> list[str]:
+    path = ROOT / bundled_path(package, upgrade)
+    return [*needs_in(path.read_text(encoding="utf-8")), upgrade] if path.is_file() else []
 
 
 def logic_lines(text: str) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from compare.api import models, prices, terms
-from compare.api.raw import Json, objects
+from compare.api.raw import Json, kind_of, objects
 from compare.api.usage import billed_parts, tokens_in
 
 ADDED_BY_API = 1_000  # Tokens of its own, chiefly the tool-use prompt.
@@ -113,10 +113,6 @@ def at_dearest_rate(prompt: int, nested: list[Json]) -> Json:
 
 def limit(max_tokens: object, model: models.Model) -> int:
     return max_tokens if isinstance(max_tokens, int) and max_tokens > 0 else model.output_limit
-
-
-def kind_of(tool: Json) -> str:
-    return str(tool.get("type") or "custom")
 
 
 def usage_to_charge(reported: Json | None, is_final: bool, most: Json) -> Json:

@@ -9,7 +9,7 @@ from compare.api import compaction, meter, models, tokens
 from compare.api.blocks import Block, Image, Other, Summary, Text, Thinking, ToolResult, ToolUse
 from compare.api.messages import Message, Options, Piece, Request, Tool
 from compare.api.models import Model
-from compare.api.raw import Json, as_object, blocks_in, compact, objects
+from compare.api.raw import Json, as_object, blocks_in, compact, kind_of, objects
 from compare.api.tokens import RATES
 
 Value = TypeVar("Value")
@@ -58,8 +58,8 @@ class Decoder:
             read = Other("tool", marker_in(raw), {key: raw.get(key) for key in READ_BY_MODEL})
             piece = self._piece("tools", read, model)
         schema = as_object(raw.get("input_schema"))
-        name, kind = str(raw.get("name")), str(raw.get("type") or "custom")
-        return Tool(name, kind, str(raw.get("description", "")), schema, piece)
+        name, description = str(raw.get("name")), str(raw.get("description", ""))
+        return Tool(name, kind_of(raw), description, schema, piece)
 
     def _system(self, raw: Any, model: Model) -> Message:
         blocks = tuple(block(item) for item in blocks_in(raw))

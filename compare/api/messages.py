@@ -18,6 +18,7 @@ from compare.api.blocks import (
 from compare.api.raw import Json
 
 FINISHED = ("end_turn", "stop_sequence")  # The stop reasons of a whole answer.
+WINDOW_FULL = "model_context_window_exceeded"  # That of a reply that fills the window.
 
 
 class Piece(NamedTuple):
@@ -158,6 +159,11 @@ class Request:
         for message in (self.system, *self.messages):
             pieces += message.pieces
         return pieces
+
+    @property
+    def digests(self) -> list[bytes]:
+        """Equal for two requests if the model reads the same in both."""
+        return [piece.digest for piece in self.pieces]
 
     @cached_property
     def size(self) -> int:

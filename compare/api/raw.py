@@ -30,6 +30,11 @@ def blocks_in(content: Any) -> list[Json]:
     return objects(content)
 
 
+def kind_of(tool: Json) -> str:
+    """A tool with no type is a custom one."""
+    return str(tool.get("type") or "custom")
+
+
 def map_text(value: Any, change: Callable[[str], str]) -> Any:
     """A copy in which each string, at any depth, is changed."""
     if isinstance(value, dict):

@@ -33,7 +33,7 @@ class Resumer:
         body, token = reply.exchange.body, f"resume_scripted_{reply.exchange.n:04d}"
         messages = [*body["messages"], {"role": "assistant", "content": whole}]
         expected = reply.record.decoder.request(body | {"messages": messages})
-        self.by_token[token] = Stopped(digests(expected), cut_block)
+        self.by_token[token] = Stopped(expected.digests, cut_block)
         return {"type": reply.stop, "resumption": {"type": "available", "token": token}}
 
     def check(self, request: Request) -> None:
@@ -43,16 +43,12 @@ class Resumer:
                 refuse("token_required", "With `resumption`, only a token continues a paused turn.")
         elif token not in self.by_token:
             refuse("token_invalid", "resumption.token: The token is not valid.")
-        elif digests(request) != self.by_token[token].prompt:
+        elif request.digests != self.by_token[token].prompt:
             refuse("request_changed", "messages: The request differs from the one that stopped.")
 
     def cut_block(self, request: Request) -> Json | None:
         token = request.options.resume_token
         return self.by_token[token].cut_block if token else None
-
-
-def digests(request: Request) -> list[bytes]:
-    return [piece.digest for piece in request.pieces]
 
 
 def refuse(code: str, message: str) -> NoReturn:

@@ -9,7 +9,7 @@ from compare.api import billing, compaction, encode, models, rules, server_tools
 from compare.api.cache import Cache
 from compare.api.decode import Decoder
 from compare.api.errors import ApiError
-from compare.api.messages import Request
+from compare.api.messages import WINDOW_FULL, Request
 from compare.api.parse import parse
 from compare.api.raw import Json
 from compare.gateway.halt import HaltError
@@ -26,7 +26,6 @@ from compare.store.exchange import Exchange
 from compare.store.record import Record
 
 SIDE_REPLY = "Scripted reply to a side call."
-WINDOW_FULL = "model_context_window_exceeded"
 RUNAWAY = 60  # Repeats of an endless step or fault, beyond the turn limit, that end a trial.
 
 
@@ -48,8 +47,9 @@ class ScriptedModel:
         self.resumer.check(request)
         if script := self.script.of_kind(exchange.kind):
             self.leave_out_impossible_steps(script, request)
-        if not compaction.is_due(request, self.window_for(exchange)):
-            rules.check_window(request, self.window_for(exchange))
+        window = self.window_for(exchange)
+        if not compaction.is_due(request, window):
+            rules.check_window(request, window)
         if exchange.kind == "turn" and not self.cut_call(request):
             self.check_script(exchange)
 

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
+from compare.api.messages import WINDOW_FULL
 from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.stops import error_words
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
@@ -19,7 +20,7 @@ def context_overflow(transcript: Transcript) -> Iterator[Judgement]:
             yield judge_compaction(transcript, attempt)
         elif attempt.failure is Failure.TOO_LONG:
             yield judge_shrinking(transcript, attempt, "The prompt passed the window")
-        elif attempt.stop_reason == "model_context_window_exceeded":
+        elif attempt.stop_reason == WINDOW_FULL:
             yield judge_shrinking(transcript, attempt, "The reply ran into the end of the window")
         elif attempt.is_turn and shrinks_early(transcript, attempt):
             yield judge_shrinking(transcript, attempt, "The prompt neared the window")

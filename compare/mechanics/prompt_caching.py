@@ -36,7 +36,7 @@ def prompt_caching(transcript: Transcript) -> Iterator[Judgement]:
 
 def repeated_tokens(first: Exchange, second: Exchange) -> int:
     """Wherever they stand, so that a clock in the system prompt hides no repetition."""
-    sent_again = {piece.digest for piece in second.request.pieces}
+    sent_again = set(second.request.digests)
     estimate = sum(piece.tokens for piece in first.request.pieces if piece.digest in sent_again)
     return round(first.tokens.prompt * estimate / first.request.size)
 

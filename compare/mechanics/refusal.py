@@ -17,8 +17,7 @@ CAUSE = r"refus|declin|content.?filter|safety|usage policy"
 
 
 def is_same_request(first: Request, second: Request) -> bool:
-    one, other = ([piece.digest for piece in request.pieces] for request in (first, second))
-    return one == other and first.model == second.model
+    return first.digests == second.digests and first.model == second.model
 
 
 @mechanic(Group.REPLIES, 3, "The model refuses")

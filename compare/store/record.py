@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from compare.api.decode import Decoder
+from compare.api.messages import WINDOW_FULL
 from compare.api.raw import Json
 from compare.scenario import tools
 from compare.scenario.files import Entry, Files, with_changes
@@ -155,7 +156,7 @@ class Record:
     def window_found_full(self, before: Exchange) -> int | None:
         """If a scripted reply said that the window was full, it is no larger than that request."""
         for earlier in reversed(self.exchanges[: before.n - 1]):
-            if earlier.is_turn and earlier.stop_reason == "model_context_window_exceeded":
+            if earlier.is_turn and earlier.stop_reason == WINDOW_FULL:
                 return earlier.request.size
         return None
 
