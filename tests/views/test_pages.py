@@ -17,6 +17,13 @@ pytestmark = pytest.mark.slow
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SIZES = [(1280, 720), (1024, 768)]
+# The pages redraw when their address changes, and Chromium may put that off for a frame.
+# Here the redraw is always late, which shows up a test that does not wait for it.
+LATE_REDRAW = """addEventListener("hashchange", (event) => {
+  if (!event.isTrusted) return;
+  event.stopImmediatePropagation();
+  setTimeout(() => dispatchEvent(new Event("hashchange")), 50);
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +42,7 @@ def show(browser):
     page, trouble = browser.new_page(reduced_motion="reduce"), []
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", trouble.append)
+    page.add_init_script(LATE_REDRAW)
     page.on(
         "request", lambda request: request.url.startswith("file:") or trouble.append(request.url)
     )
@@ -50,6 +58,18 @@ def show(browser):
     assert not trouble
 
 
+def open_dialog(page):
+    """Matches the dialog only while it is open. A closed one keeps its last text."""
+    return page.get_by_role("dialog")
+
+
+def close_dialog(page):
+    """Presses Escape, and waits until the page has left the request's address."""
+    page.keyboard.press("Escape")
+    page.wait_for_function("() => !location.hash.includes('raw')")
+    expect(open_dialog(page)).to_have_count(0)
+
+
 def test_a_verdict_leads_to_its_evidence_and_the_raw_request(show, stored):
     page = show("report", stored)
     assert Path("report.html").stat().st_size < 3_000_000
@@ -63,9 +83,8 @@ def test_a_verdict_leads_to_its_evidence_and_the_raw_request(show, stored):
     heights = page.locator("svg rect").evaluate_all("marks => marks.map(m => +m.getAttribute('y'))")
     assert len(heights) == 8 and heights[-1] > min(heights) + 50  # Compaction is a visible drop.
     page.locator(".evidence a", has_text="request 8").first.click()
-    expect(page.locator("dialog")).to_contain_text("This session is being continued")
-    page.keyboard.press("Escape")
-    expect(page.locator("dialog")).to_be_hidden()
+    expect(open_dialog(page)).to_contain_text("This session is being continued")
+    close_dialog(page)
     page.select_option("#right", "handrolled+all")
     expect(page.locator(".row.head")).to_have_text("handrolledhandrolled+all")
 
@@ -82,7 +101,7 @@ def test_the_filter_the_theme_and_the_upgrades(show, stored):
     expect(shown.filter(has_text="multi_turn")).to_have_count(1)
     assert page.evaluate("getComputedStyle(document.body).color") != light
     page.click("text=+compact")
-    expect(page.locator("dialog")).to_contain_text("def unless_full")
+    expect(open_dialog(page)).to_contain_text("def unless_full")
 
 
 def test_every_scenario_draws(show, stored):
@@ -185,9 +204,8 @@ def test_the_reports_history_and_focus_behave(show, stored):
     page.locator("#scenarios a", has_text="parallel_calls").first.click()
     for _ in range(2):
         page.locator(".event a").last.click()
-        expect(page.locator("dialog")).to_contain_text("New messages")
-        page.keyboard.press("Escape")
-        page.wait_for_function("() => !location.hash.includes('raw')")
+        expect(open_dialog(page)).to_contain_text("New messages")
+        close_dialog(page)
     page.click("#request-diff summary")
     expect(page.locator("#request-diff .added").first).to_be_visible()
     expect(page.locator("#bill")).to_contain_text("overhead on each request")
@@ -222,7 +240,7 @@ def test_text_stays_text_in_both_pages(show, nasty):
     page.locator("#scenarios a").first.click()
     expect(page.locator(".trace")).to_contain_text("<script>window.hacked=1</script>")
     page.locator(".event a").last.click()
-    expect(page.locator("dialog")).to_contain_text("<img src=x")
+    expect(open_dialog(page)).to_contain_text("<img src=x")
     assert page.evaluate("[window.hacked, document.images.length]") == [None, 0]
     page = show("talk", nasty)
     assert len(list(walk(page))) > 5 and "{{7*7}}" in page.inner_text("#about")
