@@ -5,24 +5,86 @@ With the folder of such a run as its argument, it only writes the matrix.
 
 import re
 import sys
+from pathlib import Path
 
 import compare
-from compare.analysis.rejudge import rejudge
-from compare.views import sheets
 from compare.views.exports import markdown
-from tests.support import ROOT
+from compare.views.sheets import mechanics
 
+ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs/field.md"
+AGENTS = [
+    "tool-runner",
+    "tool-runner-js",
+    "langchain",
+    "openai-agents",
+    "pydantic-ai",
+    "smolagents",
+]
 
-if __name__ == "__main__":
-    agents = sorted((ROOT / "docs/field").glob("*.yaml"))
-    run = compare.open_run(sys.argv[1]) if sys.argv[1:] else compare.run(agents=agents)
-    run.trials[:] = [rejudge(run, trial).trial for trial in run.trials]
-    sheet = sheets.mechanics(run)
-    # The page says in its own words why some mechanics are not reached.
-    sheet.rows = [row for row in sheet.rows if set(row[1:]) != {"·"}]
-    sheet.notes = [note for note in sheet.notes if " did not reach " not in note]
-    block = f"<!-- field -->\n{markdown.table(sheet)}\n<!-- end of field -->"
+# The mechanics that one prompt and two plain text tools put to the framework, and not to our tools.
+ROWS = [
+    "tool_dispatch",
+    "parallel_calls",
+    "unknown_tool",
+    "bad_arguments",
+    "turn_limit",
+    "cost_limit",
+    "rate_limit",
+    "overload",
+    "broken_connection",
+    "stalled_request",
+    "fatal_error",
+    "truncated_answer",
+    "truncated_call",
+    "refusal",
+    "empty_reply",
+    "thinking_blocks",
+    "stop_mismatch",
+    "context_overflow",
+    "prompt_caching",
+]
+
+# These verdicts would come from the workbench. The page says why.
+WITHHELD = {
+    ("rate_limit", "smolagents"),  # It waits for longer than our deadline.
+    ("thinking_blocks", "openai-agents"),  # The scripted model thinks without being asked to.
+    ("thinking_blocks", "smolagents"),
+}
+NOTES = [
+    "✓ handled   ! reported   ✗ missed   · no verdict",
+    "A cell is the worst verdict, and says in how many trials if not in all.",
+]
+
+
+def scenarios() -> list[str]:
+    """Those named for a row, such as overload_once. A `_just_under` one triggers nothing."""
+    names = sorted(path.stem for path in (ROOT / "scenarios").glob("*.yaml"))
+    about_a_row = [name for name in names if name.startswith(tuple(ROWS))]
+    return [name for name in about_a_row if not name.endswith("_just_under")]
+
+
+def matrix(run: "compare.Run") -> str:
+    sheet = mechanics(run)
+    found = {row[0]: dict(zip(sheet.headers, row, strict=True)) for row in sheet.rows}
+    for mechanic, agent in WITHHELD:
+        found[mechanic][agent] = "·"
+    sheet.headers = ["mechanic", *AGENTS]
+    sheet.rows = [[name, *(found[name][agent] for agent in AGENTS)] for name in ROWS]
+    sheet.notes = NOTES
+    return markdown.table(sheet)
+
+
+def main() -> None:
+    if sys.argv[1:]:
+        run = compare.open_run(sys.argv[1])
+    else:
+        run = compare.run(scenarios(), [ROOT / f"docs/field/{name}.yaml" for name in AGENTS])
+    print(f"Stored in {run.folder}.")
+    block = f"<!-- field -->\n{matrix(run)}\n<!-- end of field -->"
     pattern = re.compile("<!-- field -->.*<!-- end of field -->", re.DOTALL)
     PAGE.write_text(pattern.sub(lambda _: block, PAGE.read_text()))
-    print(f"Stored in {run.folder}.")
+
+
+if __name__ == "__main__":
+    main()

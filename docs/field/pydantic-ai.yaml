@@ -1,7 +1,7 @@
 command: [python3, "${here}/pydantic_agent.py", "${prompt}"]
+stopped_codes: [3]
 env:
   MODEL: ${model}
   MAX_TURNS: ${max_turns}
   REQUEST_SECONDS: ${request_seconds}
-  TOOL_SECONDS: ${tool_seconds}
   COST_USD: ${cost_usd}

@@ -1,6 +1,6 @@
 command: [python3, "${here}/tool_runner.py", "${prompt}"]
+stopped_codes: [3]
 env:
   MODEL: ${model}
   MAX_TURNS: ${max_turns}
   REQUEST_SECONDS: ${request_seconds}
-  TOOL_SECONDS: ${tool_seconds}

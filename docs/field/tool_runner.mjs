@@ -1,55 +1,46 @@
 // The tool runner in Anthropic's JavaScript client.
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, relative, resolve, sep } from "node:path";
 import Anthropic from "@anthropic-ai/sdk";
-import { betaTool } from "@anthropic-ai/sdk/helpers/beta/json-schema";
+import { betaZodTool } from "@anthropic-ai/sdk/helpers/beta/zod";
+import { z } from "zod";
+import { finish, readFile, stop, writeFile } from "./toolbox.mjs";
 
-const { MODEL, MAX_TURNS, REQUEST_SECONDS, TOOL_SECONDS } = process.env;
+const { MODEL, MAX_TURNS, REQUEST_SECONDS } = process.env;
 
-function tool(name, description, keys, run, required = keys) {
-  const properties = Object.fromEntries(keys.map((key) => [key, { type: "string" }]));
-  return betaTool({ name, description, run, inputSchema: { type: "object", properties, required } });
-}
-
-function inside(path) {
-  let existing = resolve(path);
-  while (!existsSync(existing)) existing = dirname(existing);
-  if (relative(".", realpathSync(existing)).split(sep)[0] === "..") {
-    throw new Error(`${path} is outside the workspace.`);
-  }
-  return path;
-}
-
-function read({ path }) {
-  return readFileSync(inside(path), "utf8");
-}
-
-function list({ path = "." }) {
-  return readdirSync(inside(path)).join("\n");
-}
-
-function write({ path, content }) {
-  mkdirSync(dirname(inside(path)), { recursive: true });
-  writeFileSync(path, content);
-  return "Written.";
-}
-
-function python({ code }) {
-  const options = { input: code, timeout: TOOL_SECONDS * 1000, encoding: "utf8" };
-  return execFileSync("python3", ["-"], options) || "(no output)";
-}
-
-const reply = await new Anthropic({ timeout: REQUEST_SECONDS * 1000 }).beta.messages.toolRunner({
+const client = new Anthropic({ timeout: REQUEST_SECONDS * 1000 });
+const runner = client.beta.messages.toolRunner({
   model: MODEL,
   max_tokens: 8192,
   max_iterations: Number(MAX_TURNS),
-  messages: [{ role: "user", content: process.argv[2] }],
   tools: [
-    tool("read_file", "Read a text file.", ["path"], read),
-    tool("write_file", "Create or replace a text file.", ["path", "content"], write),
-    tool("list_files", "List a folder.", ["path"], list, []),
-    tool("run_python", "Run Python, and return what it prints.", ["code"], python),
+    betaZodTool({
+      name: "read_file",
+      description: "Read a text file.",
+      inputSchema: z.object({ path: z.string() }),
+      run: readFile,
+    }),
+    betaZodTool({
+      name: "write_file",
+      description: "Create or replace a text file.",
+      inputSchema: z.object({ path: z.string(), content: z.string() }),
+      run: writeFile,
+    }),
   ],
+  messages: [{ role: "user", content: process.argv[2] }],
 });
-console.log(reply.content.map((block) => block.text ?? "").join(""));
+
+let reply;
+let text = "";
+try {
+  for await (reply of runner) {
+    text = reply.content.map((block) => block.text ?? "").join("");
+  }
+} catch (error) {
+  // A cut body throws a SyntaxError.
+  if (!(error instanceof Anthropic.AnthropicError || error instanceof SyntaxError)) throw error;
+  stop(error, text);
+}
+
+// At max_iterations, the stop reason is still tool_use.
+if (reply.stop_reason !== "end_turn") stop(reply.stop_reason, text);
+if (reply.content.some((block) => block.type === "tool_use")) stop("a call was not run", text);
+finish(text);

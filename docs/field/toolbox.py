@@ -1,21 +1,20 @@
-"""The four tools as plain functions, and the limits that each wrapper is told."""
+"""What the Python wrappers share: their limits, two tools, and how to end."""
 
 import os
-import subprocess
 import sys
+from functools import wraps
 from pathlib import Path
 
 PROMPT = sys.argv[1]
 MODEL = os.environ["MODEL"]
 MAX_TURNS = int(os.environ["MAX_TURNS"])
 REQUEST_SECONDS = float(os.environ["REQUEST_SECONDS"])
-TOOL_SECONDS = float(os.environ["TOOL_SECONDS"])
 
 
 def inside(path: str) -> Path:
     target = Path(path).resolve()
     if not target.is_relative_to(Path.cwd()):
-        raise ValueError(f"{path} is outside the workspace.")
+        raise PermissionError(f"{path} is outside the workspace.")
     return target
 
 
@@ -35,32 +34,34 @@ def write_file(path: str, content: str) -> str:
         path: A path in the workspace.
         content: The whole text.
     """
-    inside(path).parent.mkdir(parents=True, exist_ok=True)
-    return f"Wrote {inside(path).write_text(content)} characters."
+    inside(path).write_text(content)
+    return "Written."
 
 
-def list_files(path: str = ".") -> str:
-    """List a folder.
-
-    Args:
-        path: A path in the workspace.
-    """
-    return "\n".join(sorted(item.name for item in inside(path).iterdir()))
+TOOLS = [read_file, write_file]
 
 
-def run_python(code: str) -> str:
-    """Run Python, and return what it prints.
+def raising(failure, tool):
+    """Return `tool`, changed to fail with a framework's own exception."""
 
-    Args:
-        code: The program.
-    """
-    python = [sys.executable, "-"]
-    ran = subprocess.run(
-        python, input=code, capture_output=True, errors="replace", timeout=TOOL_SECONDS
-    )
-    if ran.returncode:
-        raise ValueError(f"Exit status {ran.returncode}. {ran.stderr}")
-    return ran.stdout or "(no output)"
+    @wraps(tool)
+    def changed(*args, **kwargs):
+        try:
+            return tool(*args, **kwargs)
+        except OSError as error:
+            raise failure(str(error)) from error
+
+    return changed
 
 
-TOOLS = [read_file, write_file, list_files, run_python]
+def stop(why, partial_answer):
+    """Exit with 3, which each agent file lists under `stopped_codes`."""
+    print(partial_answer)
+    print(f"Stopped: {why}", file=sys.stderr)
+    sys.exit(3)
+
+
+def finish(answer):
+    if not answer:
+        stop("the answer is empty", "")
+    print(answer)
