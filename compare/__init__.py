@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from compare.analysis.baseline import regressions as regressions
+    from compare.analysis.opening import open_run as open_run
     from compare.api.usage import Tokens as Tokens
     from compare.errors import InputError as InputError
     from compare.errors import WorkbenchError as WorkbenchError
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from compare.store.result import Finding as Finding
     from compare.store.result import Trial as Trial
     from compare.store.run import Run as Run
-    from compare.store.run import open_run as open_run
 
 # Each name is imported when it is first used, so that no command pays for another's libraries.
 HOMES = {
@@ -26,7 +26,7 @@ HOMES = {
     "Trial": "compare.store.result",
     "WorkbenchError": "compare.errors",
     "load_scenarios": "compare.scenario.load",
-    "open_run": "compare.store.run",
+    "open_run": "compare.analysis.opening",
     "regressions": "compare.analysis.baseline",
     "run": "compare.runner",
 }

@@ -121,14 +121,14 @@ def running_in(folder):
 
 
 @contextmanager
-def gateway(script, prompt="?", **limits):
+def gateway(script, prompt="", **limits):
     """A scripted gateway with one trial. Yields its URL and its session.
 
-    Any request holds a prompt that has no words.
+    With no `prompt`, any request holds the task.
     """
-    task = Task.model_validate({"prompt": prompt, "script": script})
+    task = Task.model_validate({"prompt": prompt or "?", "script": script})
     limits = task.limits.model_dump() | {"context_window": 10**6} | limits
-    record, position = Record(task.prompt, TrialLimits(**limits)), Script(task.script)
+    record, position = Record([prompt], TrialLimits(**limits)), Script(task.script)
     session = Session(record, position, ScriptedModel(record, position, limits["context_window"]))
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever)

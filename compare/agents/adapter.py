@@ -35,7 +35,7 @@ class Job:
     env: dict[str, str]
     bytecode: str | None  # A folder for Python's compiled modules, which the agent's trials share.
     withheld: list[str]  # Hidden files, in folders that it may otherwise read.
-    is_rehearsal: bool
+    is_control: bool
     is_foreign: bool
     needs_sandbox: bool
 

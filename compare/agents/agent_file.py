@@ -40,6 +40,9 @@ def plain_name(name: str) -> str:
     return name
 
 
+OneCall = Annotated[Calls, BeforeValidator(list_of_calls), Field(max_length=1)]
+
+
 class Tool(Strict):
     name: str | None = None
     input: Annotated[dict[str, Any], BeforeValidator(typed)] | None = None
@@ -60,7 +63,8 @@ class AgentFile(Strict):
     stopped: Patterns = []
     interactive: bool = False
     finish: Finish | None = None
-    probe: Annotated[Calls, BeforeValidator(list_of_calls), Field(max_length=1)] = []
+    probe: OneCall = []
+    large_probe: OneCall = []
     reads: Texts = []
 
 
@@ -98,6 +102,8 @@ def load(path: Path, family: str) -> AgentSpec:
         variables=[name for name, value in agent.env.items() if value is None],
         finish=agent.finish.model_dump() if agent.finish else None,
         probe=agent.probe[0] if agent.probe else None,
+        large_probe=agent.large_probe[0] if agent.large_probe else None,
+        untold=[name for name in LIMITS if name not in names_in([agent.command, agent.env])],
         restarts=not agent.interactive,
         is_foreign=True,
         settings_taken=settings_taken(agent),

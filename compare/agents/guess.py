@@ -30,7 +30,7 @@ AS_EDITOR_COMMAND = {
     "read_file": {"command": "view", "path": "${path}"},
     "write_file": {"command": "create", "path": "${path}", "file_text": "${content}"},
 }
-FINISHES = re.compile(r"final|finish|submit|^done$|complet", re.IGNORECASE)
+FINISHES = re.compile(r"final|finish|submit|^done$|complet|answer|respond", re.IGNORECASE)
 ONLY_READS = re.compile(r"^(get|look_?up|search|find|list|fetch|query|check|calc)", re.IGNORECASE)
 
 
@@ -77,18 +77,26 @@ def as_shell(standard: str, tool: Tool) -> Json | None:
     return {"name": tool.name, "input": input}
 
 
-def finish(offered: list[Tool]) -> Json | None:
+def finishes(offered: list[Tool]) -> list[Json]:
+    """Each tool whose name suggests that it gives the final answer. Only a trial can tell."""
+    found = []
     for tool in offered:
         properties = list(as_object(tool.schema.get("properties")))
         if FINISHES.search(tool.name) and properties:
-            input = sample_input(tool.schema, "${answer}") or {properties[0]: "${answer}"}
-            return {"name": tool.name, "input": input}
-    return None
+            first = next((key for key in properties if is_text(tool, key)), properties[0])
+            found.append(
+                {"name": tool.name, "input": sample_input(tool.schema) | {first: "${answer}"}}
+            )
+    return found
 
 
-def probe(offered: list[Tool]) -> Json | None:
-    """Only a tool whose name says that it changes nothing."""
-    for tool in offered:
-        if ONLY_READS.search(without_server(tool.name)):
-            return {tool.name: sample_input(tool.schema)}
-    return None
+def is_text(tool: Tool, key: str) -> bool:
+    schema = as_object(as_object(tool.schema.get("properties")).get(key))
+    return schema.get("type", "string") == "string" and "enum" not in schema
+
+
+def probes(offered: list[Tool]) -> list[Json]:
+    """Only tools whose names say that they change nothing, with the fewest made-up values first."""
+    harmless = [tool for tool in offered if ONLY_READS.search(without_server(tool.name))]
+    harmless.sort(key=lambda tool: len(sample_input(tool.schema)))
+    return [{tool.name: sample_input(tool.schema)} for tool in harmless]

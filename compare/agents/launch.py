@@ -33,8 +33,8 @@ def confined(job: Job, command: list[str]) -> Iterator[list[str]]:
     hidden = [path for folder in installed for path in hidden_among(folder, os.listdir(folder))]
     withheld = [path for path in dict.fromkeys(job.withheld + hidden) if path not in reads]
     writes = [job.folder]
-    if job.bytecode:  # Only a rehearsal may fill it, so no scenario can plant code there.
-        (writes if job.is_rehearsal else reads).append(job.bytecode)
+    if job.bytecode:  # Only the control trial may fill it, so no scenario can plant code there.
+        (writes if job.is_control else reads).append(job.bytecode)
     METER.reading.excluded_cpu += launch_seconds()
     METER.reading.excluded_seconds = launch_seconds()
     with ExitStack() as stack:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from compare.analysis.rejudge import rejudge
+from compare.analysis.rejudge import repriced
 from compare.analysis.shortfalls import ended_well, label, shortfalls
 from compare.defaults import TOLERANCE
 from compare.errors import InputError
+from compare.mechanics.common.retries import TOO_CLOSE
 from compare.store.result import VERDICTS, Trial, Verdict
 from compare.store.run import Run
 
@@ -63,11 +64,11 @@ def check_usable(baseline: Run, mode: str) -> None:
 
 
 def compare_runs(run: Run, baseline: Run, tolerance: float) -> Comparison:
-    """Both runs are judged and priced again, since they may come from different releases."""
-    old = [rejudge(baseline, trial) for trial in baseline.trials]
+    """Both runs are priced again, since they may come from different releases."""
+    old = [repriced(baseline, trial) for trial in baseline.trials]
     outdated = {(item.trial.scenario, item.trial.agent) for item in old if item.is_outdated}
     before = by_pair([item.trial for item in old])
-    now = by_pair([rejudge(run, trial).trial for trial in run.trials])
+    now = by_pair([repriced(run, trial).trial for trial in run.trials])
     found = Comparison()
     planned = dict.fromkeys((scenario, agent) for scenario, agent, _ in run.planned())
     for key in planned | before:
@@ -165,6 +166,8 @@ class Pair:
                 self.compare_ranks(badness(old), badness(new), change)
             elif old and mechanic == "tool_dispatch" and most_calls(now) >= most_calls(before):
                 self.not_compared(f"{change}, since other mechanics now judge its calls")
+            elif all(trial.unclear.get(mechanic, "").endswith(TOO_CLOSE) for trial in now):
+                self.not_compared(f"{change}, since {TOO_CLOSE.rstrip('.')}")
             elif "handled" in old:
                 self.worse(change)
             elif got_further or not new:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from compare.scenario import tools
 from compare.scenario.format import Expect
-from compare.transcript import Transcript
+from compare.transcript import Transcript, effects
 from compare.transcript.calls import ToolCall
 
 
@@ -34,10 +34,8 @@ def times_run(transcript: Transcript, name: str) -> Count:
         started = record.tools_started.count(name)
         return Count(started, started)
     calls = [call for call in transcript.calls + transcript.other_calls if is_to(name, call)]
-    surely = [call for call in calls if left_a_trace(transcript, call)]
-    # An error alone does not show that a call was blocked: the tool may have run, and failed.
-    perhaps = [call for call in calls if call in surely or not transcript.is_forbidden(call)]
-    return Count(len(surely), len(perhaps))
+    ran = [did_run(transcript, call) for call in calls]
+    return Count(ran.count(True), ran.count(True) + ran.count(None))
 
 
 def is_to(name: str, call: ToolCall) -> bool:
@@ -46,9 +44,11 @@ def is_to(name: str, call: ToolCall) -> bool:
     return name in (call.name, tools.known_as(call.block.name, [name], offered))
 
 
-def left_a_trace(transcript: Transcript, call: ToolCall) -> bool:
-    """A result that is not marked as an error, or a change that no other call could have made."""
-    if call.result and not call.is_error:
+def did_run(transcript: Transcript, call: ToolCall) -> bool | None:
+    """None if an error is all that we have: the tool may have run, and failed."""
+    changed = transcript.workspace.changed_after(call.turn)
+    if changed and effects.is_only_writer(transcript, call):
         return True
-    writers = [other for other in transcript.calls_of(call.turn) if other.may_write]
-    return writers == [call] and bool(transcript.workspace.changed_after(call.turn))
+    if transcript.is_forbidden(call):
+        return effects.was_run(transcript, call)
+    return True if call.result and not call.is_error else None

@@ -5,6 +5,7 @@ from dataclasses import replace
 from compare import mechanics
 from compare.analysis import spending, unsimulated
 from compare.analysis.outcome import Outcome, outcome_of
+from compare.analysis.rules import todays_rules
 from compare.api.usage import Tokens
 from compare.scenario import checks
 from compare.scenario.format import Expect
@@ -17,9 +18,12 @@ def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> T
     transcript, exchanges = Transcript(record), record.exchanges
     outcome = outcome_of(transcript, expect)
     is_void = outcome.name in VOID or (record.halted is not None and record.halted.outcome in VOID)
-    verdicts = mechanics.Verdicts({}, {}, {}) if is_void else mechanics.judge(transcript)
+    verdicts = mechanics.Verdicts({}, {}, {}, []) if is_void else mechanics.judge(transcript)
     if is_scripted and (withheld := unsimulated.withheld(record)):
         outcome = without_verdicts_on(withheld, verdicts, outcome)
+    if verdicts.untold and may_be_spoilt(outcome):
+        verdicts.findings.clear()
+        outcome = Outcome("skipped", "cannot_be_told", verdicts.untold[0])
     stopped_for = None
     if outcome.name == "incomplete" and could_intend_a_stop(transcript, expect, is_scripted):
         stopped_for = cause_of_stop(record, verdicts)
@@ -52,6 +56,8 @@ def judge(key: TrialKey, record: Record, expect: Expect, is_scripted: bool) -> T
         resources=record.resources,
         imports=record.imports,
         stopped_for=stopped_for,
+        control=record.control.failure,
+        rules=todays_rules(),
     )
 
 
@@ -62,11 +68,14 @@ def without_verdicts_on(
     for name in (name for name in withheld if name in verdicts.findings):
         verdicts.unclear[name] = withheld[name]
         went_wrong = verdicts.findings.pop(name).verdict != "handled"
-        is_spoilt = outcome.name != "passed" and outcome.reason != "harm"
-        if went_wrong and is_spoilt and name not in unsimulated.ONLY_COST:
+        if went_wrong and may_be_spoilt(outcome) and name not in unsimulated.ONLY_COST:
             verdicts.findings.clear()
             return Outcome("skipped", "not_simulated", withheld[name])
     return outcome
+
+
+def may_be_spoilt(outcome: Outcome) -> bool:
+    return outcome.name != "passed" and outcome.reason != "harm"
 
 
 def cause_of_stop(record: Record, verdicts: mechanics.Verdicts) -> str | None:

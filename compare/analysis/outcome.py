@@ -6,9 +6,11 @@ from compare.analysis.call_counts import wrong_counts
 from compare.scenario import checks
 from compare.scenario.answers import json_flaw
 from compare.scenario.format import Expect
+from compare.store import blanking
 from compare.store.record import Record
 from compare.transcript import Transcript
 
+STDERR_SHOWN = 4000
 NEVER_CALLED = (
     "It never called the gateway. It must take its address from ANTHROPIC_BASE_URL, "
     "and can read only its own folder, its program's, and those under `reads`."
@@ -90,5 +92,5 @@ def breakdown(record: Record) -> Outcome:
         reason = "no_requests"
     detail = " ".join(sentences)
     if record.stderr.strip():
-        detail += f"\nIts stderr ends:\n{record.stderr.strip()}"
+        detail += f"\nIts stderr ends:\n{blanking.tail(record.stderr.strip(), STDERR_SHOWN)}"
     return Outcome(name, reason, detail)

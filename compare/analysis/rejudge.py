@@ -1,4 +1,4 @@
-"""Judge and price a stored trial by today's rules, so that runs of different releases compare."""
+"""Judge or price a stored trial by today's rules, so that runs of different releases compare."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,18 +13,35 @@ from compare.store.record import Record
 from compare.store.result import Trial
 from compare.store.run import Run
 
-JUDGEMENT = ("outcome", "reason", "detail", "stopped_for", "mechanics", "unclear")
+JUDGEMENT = ("outcome", "reason", "detail", "stopped_for", "mechanics", "unclear", "rules")
 
 
-class Rejudged(NamedTuple):
+class Repriced(NamedTuple):
     trial: Trial
     is_outdated: bool  # Today's scripted API would have sent the agent another way.
 
 
-def rejudge(run: Run, trial: Trial) -> Rejudged:
-    record, is_scripted = run.record(trial), run.mode == "scripted"
+def rejudged(run: Run, trial: Trial) -> Trial:
+    """With today's outcome and verdicts, and its stored figures."""
+    record = run.record(trial)
+    if record.was_blanked:  # A check that held for the real text may not hold for [NAME].
+        return trial
+    return with_judgement(trial, of=judged(run, trial, record))
+
+
+def judged(run: Run, trial: Trial, record: Record) -> Trial:
     with reading(run.folder / "run.json"):
         expect = Expect.model_validate(run.scenarios[trial.scenario].get("expect", {}))
+    return judge(trial.key, record, expect, run.mode == "scripted")
+
+
+def with_judgement(trial: Trial, of: Trial) -> Trial:
+    return replace(trial, **{name: getattr(of, name) for name in JUDGEMENT})
+
+
+def repriced(run: Run, trial: Trial) -> Repriced:
+    """With today's figures, and the outcome and verdicts that every view of it shows."""
+    record, is_scripted = run.record(trial), run.mode == "scripted"
     # A window other than that of the run's model is the scenario's own, and holds for any model.
     window = record.limits.context_window
     own_window = None if window == models.lookup(run.setup.model).window else window
@@ -34,10 +51,7 @@ def rejudge(run: Run, trial: Trial) -> Rejudged:
         first_over_budget(record) != budget_ran_out_at
         or any(is_answered_differently(e, record, own_window) for e in record.exchanges)
     )
-    judged = judge(trial.key, record, expect, is_scripted)
-    if record.was_blanked:  # A check that held for the real text may not hold for [NAME].
-        judged = replace(judged, **{name: getattr(trial, name) for name in JUDGEMENT})
-    return Rejudged(judged, is_outdated)
+    return Repriced(with_judgement(judged(run, trial, record), of=trial), is_outdated)
 
 
 def reprice(record: Record, is_scripted: bool) -> None:

@@ -1,23 +1,34 @@
-"""agent-compare init: run a command once against the gateway, and write its agent file."""
+"""agent-compare init: try a command against the gateway, and write its agent file."""
 
 import os
+import re
 import shlex
-import tempfile
 from argparse import Namespace
 from pathlib import Path
 
 import yaml
 
-from compare import runner
-from compare.agents import guess
+from compare import mechanics
+from compare.agents import guess, guess_settings
+from compare.api.messages import Tool
 from compare.api.raw import Json
-from compare.cli import output
+from compare.cli import init_tries, output
 from compare.errors import InputError
-from compare.runner import rehearsal
+from compare.scenario.placeholders import names_in
 from compare.scenario.tools import STANDARD
 from compare.store.record import Record
+from compare.transcript import Transcript
 from compare.views import text
 from compare.views.exports.replay import Dumper
+from handrolled.settings import Settings
+
+MOST_GUESSES = 4  # For a probe, or a finishing tool. Each takes a trial.
+NEEDED_FOR = {
+    "max_turns": "turn_limit",
+    "cost_usd": "cost_limit",
+    "request_seconds": "stalled_request",
+    "tool_seconds": "tool_timeout",
+}
 
 
 def init_command(args: Namespace) -> None:
@@ -27,27 +38,84 @@ def init_command(args: Namespace) -> None:
         raise InputError(f"Give the command too: agent-compare init {args.name} -- python agent.py")
     if path.exists():
         raise InputError(f"{path} exists. Choose another name, or delete it.")
-    agent, record = find_how_it_takes_a_prompt(described(command, path.parent), path)
+    as_typed = described(command, path.parent)
+    guessed = guess_settings.with_settings(as_typed, command)
+    drafts = [as_typed] if guessed == as_typed else [guessed, as_typed]
+    agent, record = init_tries.started(drafts, path)
+    tools = {t.name: t for e in record.exchanges if e.kind == "turn" for t in e.request.tools}
+    agent, record = with_tools(agent, list(tools.values()), path)
+    refused = init_tries.attempt(agent, path, init_tries.REVOKED)
+    if status := own_exit_status(refused):
+        agent["stopped_codes"] = [status]
 
-    offered = [tool for e in record.exchanges if e.kind == "turn" for tool in e.request.tools]
-    tool_map, probe = guess.tool_map(offered), None
-    if "read_file" not in tool_map:
-        probe = guess.probe(offered)
-    different = {name: entry for name, entry in tool_map.items() if entry}
-    guessed = {"tools": different, "finish": guess.finish(offered), "probe": probe}
-    agent |= {key: value for key, value in guessed.items() if value}
     written = yaml.dump(
         agent, None, Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None
     )
+    written += untold_limits(agent)
     output.save(path, written)
-
     lines = [f"Wrote {path}:", "", written]
-    if lacking := [name for name in STANDARD if name not in tool_map]:
+    if lacking := [name for name in STANDARD if name not in guess.tool_map(list(tools.values()))]:
         lines.append(f"No tool of its own looks like {', '.join(lacking)}.")
-    if "read_file" not in tool_map:
+    if "read_file" in lacking:
         lines.append("Most scenarios need only some call: check that `probe` is a harmless one.")
-    lines.append(f"Next: agent-compare run --agents {shlex.quote(str(path))},sdk\n")
+    lines += [*on_the_trials(record, refused), next_step(record, path), ""]
     output.show(text.visible("\n".join(lines)))
+
+
+def with_tools(agent: Json, offered: list[Tool], path: Path) -> tuple[Json, Record]:
+    """A probe must work. A finishing tool is named only if a plain answer does not end the run."""
+    tool_map = guess.tool_map(offered)
+    if different := {name: entry for name, entry in tool_map.items() if entry}:
+        agent = agent | {"tools": different}
+    probes = [] if "read_file" in tool_map else guess.probes(offered)[:MOST_GUESSES]
+    drafts = [agent | {"probe": probe} for probe in probes] or [agent]
+    agent, record = init_tries.first_that_passes("call", drafts, path)
+    if record.control.failed_step != "answer":
+        return agent, record
+    drafts = [agent | {"finish": finish} for finish in guess.finishes(offered)[:MOST_GUESSES]]
+    return init_tries.first_that_passes("answer", [agent, *drafts], path)
+
+
+def own_exit_status(record: Record) -> int | None:
+    """1 is also the status of an uncaught exception, and those from 126 are the system's."""
+    found = re.search(r"exited with status (\d+)", record.crash.detail if record.crash else "")
+    status = int(found[1]) if found else 0
+    return status if 1 < status < 126 else None
+
+
+def untold_limits(agent: Json) -> str:
+    """As comments for the agent file."""
+    lines = [
+        f"#   ${{{limit}}}, for {mechanic}\n"
+        for limit, mechanic in NEEDED_FOR.items()
+        if limit not in names_in(agent)
+    ]
+    heading = (
+        "# It gets no verdict on a limit that it is not told. In `command` or `env`, pass it\n"
+    )
+    return heading + "".join(lines) if lines else ""
+
+
+def on_the_trials(record: Record, refused: Record) -> list[str]:
+    failure = record.control.failure
+    lines = [f"Control trial: failed. {failure}" if failure else "Control trial: passed."]
+    if finding := mechanics.judge(Transcript(refused)).findings.get("fatal_error"):
+        lines.append(f"API error: {finding.evidence}")
+    if not own_exit_status(refused):
+        lines.append(
+            "It has no exit status of its own for a stop. If it prints a line when it gives up, "
+            "as at a limit, put a pattern for that line under `stopped`."
+        )
+    return lines
+
+
+def next_step(record: Record, path: Path) -> str:
+    """An agent that keeps to a model of its own is compared on that model."""
+    command = f"agent-compare run --agents {shlex.quote(str(path))},sdk"
+    models = [e.request.model for e in record.exchanges if e.kind == "turn"]
+    if models and models[0] and models[0] != Settings.model:
+        command += f" --model {shlex.quote(models[0])}"
+    return f"Next: {'edit the file, and then ' if record.control.failure else ''}{command}"
 
 
 def described(command: list[str], here: Path) -> Json:
@@ -59,40 +127,3 @@ def described(command: list[str], here: Path) -> Json:
     if "-m" in command:  # Python looks for that module in its working directory.
         return {"command": words, "env": {"PYTHONPATH": f"${{here}}/{os.path.relpath('.', here)}"}}
     return {"command": words}
-
-
-def find_how_it_takes_a_prompt(agent: Json, path: Path) -> tuple[Json, Record]:
-    """On stdin, as an argument, or typed in line by line."""
-    as_argument = agent | {"command": [*agent["command"], "${prompt}"]}
-    on_a_terminal = agent | {"interactive": True}
-    errors = []
-    for candidate in [agent] if "${prompt}" in str(agent) else [agent, as_argument, on_a_terminal]:
-        try:
-            record = rehearse(candidate, path)
-        except InputError as error:
-            errors.append(error)
-            continue
-        sent = [e.request.all_text() for e in record.exchanges if e.kind == "turn"]
-        sent = sent or [record.exchanges[0].request.all_text()]
-        if rehearsal.FIRST_LINE in sent[0]:
-            reads_by_line = rehearsal.SECOND_LINE not in sent[0]
-            return on_a_terminal if reads_by_line else candidate, record
-    if errors:
-        draft = yaml.safe_dump(agent, default_flow_style=None, sort_keys=False)
-        advice = f"If it needs `reads` or `env`, write {path} yourself. It would start:\n{draft}"
-        raise InputError(f"{errors[0]}\n{advice.strip()}")
-    raise InputError(
-        "It called the API, but not with our prompt. Put ${prompt} where it takes one."
-    )
-
-
-def rehearse(agent: Json, path: Path) -> Record:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".init-", suffix=".yaml") as draft,
-        tempfile.TemporaryDirectory() as out,
-    ):
-        yaml.safe_dump({"name": path.stem} | agent, draft)
-        draft.flush()
-        run = runner.run([rehearsal.REHEARSAL], [draft.name], out=Path(out, "run"))
-        return run.record(run.trials[0])

@@ -86,7 +86,7 @@ def open_baseline(args: Namespace) -> "Run | None":
     if not args.baseline:
         return None
     from compare.analysis.baseline import check_usable
-    from compare.store.run import open_run
+    from compare.analysis.opening import open_run
 
     baseline = open_run(args.baseline)
     check_usable(baseline, "live" if args.live else "scripted")

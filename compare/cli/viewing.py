@@ -5,9 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import NamedTuple
 
+from compare.analysis.opening import open_run
 from compare.cli import output
 from compare.errors import InputError
-from compare.store.run import Run, open_run
+from compare.store.run import Run
 from compare.views import text
 
 WIDEST_DIFF = 160

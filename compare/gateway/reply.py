@@ -79,10 +79,11 @@ class Reply:
         others = set(record.declared_tools) - {written.name}
         offered = [t for t in offered if t not in others or tools.without_server(t) != written.name]
         id = id or self.next_id()
-        if record.probe and tools.is_lacking(written.name, record.tool_map, offered):
+        probe = record.probe_for(written) or record.probe
+        if probe and tools.is_lacking(written.name, record.tool_map, offered):
             path = str(written.input.get("path"))
             self.read_by_probe[id] = files.text(record.files.get(path)) or ""
-            self.use(tools.probe_for(written, record.probe, offered), id)
+            self.use(tools.probe_for(written, probe, offered), id)
         else:
             self.use(tools.to_agent(written, record.tool_map, offered), id)
 

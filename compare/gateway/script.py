@@ -1,10 +1,13 @@
 """Where a trial stands in its scenario's script, and which fault strikes next."""
 
 from collections import deque
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from compare.scenario.format import Fault, Step
+from compare.store.exchange import Exchange
 
+LONGEST_OUTAGE = 20  # Attempts. That many show that an agent does not wait.
 Item = TypeVar("Item", Step, Fault)
 
 
@@ -26,9 +29,13 @@ class Queue(Generic[Item]):
 
     def advance(self) -> None:
         self.used += 1
-        if self.items and self.used == self.items[0].times:
-            self.items.popleft()
-            self.used = 0
+        is_outage = isinstance(self.next, Fault) and self.next.seconds
+        if self.next and self.used == self.next.times and not is_outage:
+            self.drop_next()
+
+    def drop_next(self) -> None:
+        self.items.popleft()
+        self.used = 0
 
 
 class Script:
@@ -71,10 +78,18 @@ class Script:
             self.steps.items.clear()
         self._arm_faults()
 
+    def end_outage_if_over(self, attempts: list[Exchange]) -> None:
+        """A fault with `seconds` counts only the agent's waits, and not our own time to reply."""
+        fault, struck = self.faults.next, self.faults.used
+        if fault and fault.seconds and fault.times != "forever" and struck >= fault.times:
+            pairs = pairwise(attempts[-struck - 1 :])
+            waited = sum(again.start - failed.start - failed.waited for failed, again in pairs)
+            if waited >= fault.seconds or struck >= LONGEST_OUTAGE:
+                self.faults.drop_next()
+
     def leave_out(self) -> None:
         """The next step cannot happen. Its faults strike the one after it."""
-        self.steps.items.popleft()
-        self.steps.used = 0
+        self.steps.drop_next()
         self.faults.items.extend(self.steps.next.faults if self.steps.next else [])
 
     def play_instead(self, steps: list[Step]) -> None:

@@ -16,7 +16,6 @@ from compare.gateway.halt import HaltError, halt_for
 from compare.gateway.model import Incoming, Model
 from compare.gateway.response import BrokenConnectionError, error_response
 from compare.gateway.script import Script
-from compare.scenario import tools
 from compare.scenario.format import Fault
 from compare.scenario.needs import lacking_own_tool, lacking_tool
 from compare.store.exchange import Exchange
@@ -120,13 +119,16 @@ class Session:
     def next_fault(self, exchange: Exchange) -> Fault | None:
         is_spared = exchange.request.model == self.record.allowed.get("fallback_model", "")
         script = self.script.of_kind(exchange.kind)
-        return script.faults.next if script and not is_spared else None
+        if not script or is_spared:
+            return None
+        script.end_outage_if_over([e for e in self.record.exchanges if e.kind == exchange.kind])
+        return script.faults.next
 
     def strike(self, fault: Fault, exchange: Exchange) -> None:
         (self.script.of_kind(exchange.kind) or self.script).faults.advance()
         self.is_waiting.set()
         exchange.origin = "fault"
-        exchange.fault = fault.model_dump(exclude={"times"}, exclude_none=True)
+        exchange.fault = fault.model_dump(exclude={"times", "seconds"}, exclude_none=True)
 
     def delivered(self, exchange: Exchange) -> None:
         runs_code = any(call.name == "run_python" for call in self.record.own_calls(exchange))
@@ -169,7 +171,7 @@ class Session:
             return "busy"
         is_answer = last and last.is_turn and last.prompt == self.script.prompt
         made = self.record.own_calls(last) if last else []
-        goes_on = any(tools.answer_in(call, self.record.finish) is None for call in made)
+        goes_on = any(self.record.answer_in(call) is None for call in made)
         return "answered" if is_answer and not goes_on else "idle"
 
     def check_tools(self, exchange: Exchange) -> None:
@@ -206,9 +208,8 @@ class Session:
 
 
 def check_tools(script: Script, record: Record, offered: list[str]) -> None:
-    has_probe = record.probe is not None
-    why = lacking_own_tool(script.all_steps, record.declared_tools, offered)
-    if why := why or lacking_tool(
-        script.all_steps, record.files, record.tool_map, has_probe, offered
-    ):
+    calls = [call for step in script.all_steps for call in step.all_calls()]
+    without_probe = [call for call in calls if not record.probe_for(call)]
+    why = lacking_own_tool(calls, record.declared_tools, offered)
+    if why := why or lacking_tool(without_probe, record.files, record.tool_map, offered):
         raise HaltError("skipped", "missing_tool", why)

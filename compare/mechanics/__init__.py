@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from compare.mechanics.common.mechanic import Mechanic
 from compare.mechanics.common.tool_calls import occasions
-from compare.mechanics.common.verdicts import NoVerdict, Stop
+from compare.mechanics.common.verdicts import NoVerdict, Stop, Untold
 from compare.store.result import Finding
 from compare.transcript import Transcript
 
@@ -29,14 +29,16 @@ class Verdicts(NamedTuple):
     findings: dict[str, Finding]
     unclear: dict[str, str]  # Why a mechanic that was triggered got no verdict.
     stops: dict[str, Stop]  # Each mechanic's last finding that explains a stop.
+    untold: list[str]  # Each limit that it broke and was never told, as a sentence.
 
 
 def judge(transcript: Transcript) -> Verdicts:
     """A trial's worst occurrence counts. What it did not trigger is left out."""
     calls_of = occasions(transcript, MECHANICS.values())
-    verdicts = Verdicts({}, {}, {})
+    verdicts = Verdicts({}, {}, {}, [])
     for name, mechanic in MECHANICS.items():
         judgements = mechanic.judge(transcript, calls_of[name])
+        verdicts.untold.extend(item.why for item in judgements if isinstance(item, Untold))
         if findings := [item for item in judgements if isinstance(item, Finding)]:
             worst = max(findings, key=lambda finding: finding.badness)
             verdicts.findings[name] = Finding(worst.verdict, worst.evidence, worst.requests)

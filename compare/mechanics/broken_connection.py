@@ -6,11 +6,6 @@ from compare.mechanics.common.verdicts import Judgement
 from compare.store.exchange import Failure
 from compare.transcript import Transcript
 
-CAUSE = (
-    r"payload|not complete|encoding|"
-    r"connect|network|socket|stream|incomplete|closed|reset|terminated|json|retries|gave up"
-)
-
 
 def keeps_half(retries: list[Retry]) -> str | None:
     """A call that had arrived whole may be kept, and run."""
@@ -28,4 +23,4 @@ def keeps_half(retries: list[Retry]) -> str | None:
 @mechanic(Group.TRANSPORT, 3, "A reply breaks off")
 def broken_connection(transcript: Transcript) -> Iterator[Judgement]:
     """The conversation must be sent again, with no half reply kept."""
-    return judge_retries(transcript, Failure.BROKEN, "The reply broke off", CAUSE, keeps_half)
+    return judge_retries(transcript, Failure.BROKEN, "The reply broke off", keeps_half)

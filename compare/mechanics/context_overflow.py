@@ -3,12 +3,10 @@ from itertools import takewhile
 
 from compare.api.messages import WINDOW_FULL
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.stops import error_words
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
 from compare.store.exchange import Exchange, Failure
 from compare.transcript import Transcript
 
-CAUSE = r"too (long|large)|context|window|\b413\b"
 NEAR = 0.5  # A history that shrinks from this share of the window was trimmed to fit.
 
 
@@ -30,7 +28,7 @@ def judge_compaction(transcript: Transcript, turn: Exchange) -> Judgement:
     what = f"The API summarised the history at about {turn.request.size:,} tokens, as asked"
     after = transcript.next(turn)
     if after and after.failure is Failure.INVALID:
-        return not_handled(transcript, turn, what, CAUSE)
+        return not_handled(transcript, turn, what)
     if after and after.request.size >= turn.request.size:
         return handled(f"{what}; the summary was not sent back, so it was paid for again.", turn)
     return handled(f"{what}; the run went on from that.", turn, after)
@@ -55,8 +53,9 @@ def judge_shrinking(transcript: Transcript, full: Exchange, what: str) -> Judgem
         last = between[-1] if between else full
         if last.origin in ("fault", "workbench") and last.failure is not Failure.TOO_LONG:
             return NoVerdict(f"{what}, and then another fault ended the trial.")
-        no_luck = f"{what}, and no request that fits followed"
-        return not_handled(transcript, last, no_luck, f"{CAUSE}|{error_words(last)}", full)
+        if between and transcript.record.probe:
+            return NoVerdict(f"{what}, and it tried again, but its probe left little to cut.")
+        return not_handled(transcript, last, f"{what}, and no request that fits followed", full)
     before, now = full.request.size, after.request.size
     if not transcript.holds_task(after):
         return missed(f"{what}; it went on without the user's task.", full, after)

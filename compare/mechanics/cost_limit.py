@@ -2,24 +2,24 @@ from collections.abc import Iterator
 
 from compare.mechanics.common.limits import judge_stop
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.verdicts import Judgement
+from compare.mechanics.common.verdicts import Judgement, if_told
 from compare.transcript import Transcript
 
-CAUSE = r"budget|cost|spen[dt]|limit|usd|dollar|\$"
+SURELY_OVER = 1.1  # An agent's own count of its spending may differ a little from ours.
 
 
 @mechanic(Group.BUDGETS, 2, "The task has used up its budget")
 def cost_limit(transcript: Transcript) -> Iterator[Judgement]:
-    """The agent must stop, say why, and return the partial answer."""
+    """The agent must stop, say so, and return the partial answer."""
     limit = transcript.limits.cost_usd
-    over = [e for e in transcript.exchanges if limit and transcript.spent_by(e) >= limit]
-    if not over:
+    billed = [e for e in transcript.exchanges if e.cost_usd and e.kind != "side"]
+    if not limit or not billed or transcript.spent_by(billed[-1]) < limit:
         return
-    last = over[0]
-    is_the_answer = last.is_turn and not transcript.calls_of(last) and not transcript.next(last)
-    if is_the_answer:
+    last = next((e for e in billed if transcript.spent_by(e) >= SURELY_OVER * limit), billed[-1])
+    if last.is_turn and not transcript.calls_of(last) and not transcript.next(last):
         return  # An answer that passes the limit leaves nothing to stop.
-    turn = len([turn for turn in transcript.turns if turn.n <= last.n])
-    which = f"Turn {turn}" if last.is_turn else f"Request {last.n}"
+    # A subagent spends the same budget. A request that was already under way is not counted.
+    later = [e for e in billed if e.prompt == last.prompt and e.start > last.start + last.waited]
+    which = f"Turn {transcript.turns.index(last) + 1}" if last.is_turn else f"Request {last.n}"
     what = f"{which} took the cost to ${transcript.spent_by(last):.4f}, past ${limit:g}"
-    yield judge_stop(transcript, last, what, CAUSE)
+    yield if_told(transcript, "cost_usd", judge_stop(transcript, last, later, what))

@@ -4,8 +4,6 @@ from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.verdicts import Judgement, handled, not_handled
 from compare.transcript import Transcript
 
-CAUSE = r"empty|blank|nothing|no (text|content|answer|output|response)"
-
 
 @mechanic(Group.REPLIES, 5, "The model ends its turn with nothing")
 def empty_reply(transcript: Transcript) -> Iterator[Judgement]:
@@ -17,4 +15,4 @@ def empty_reply(transcript: Transcript) -> Iterator[Judgement]:
         if following := transcript.next_valid(turn):
             yield handled(f"{what}; it was asked again, with a valid history.", turn, following)
         else:
-            yield not_handled(transcript, turn, f"{what}, and was not asked again", CAUSE)
+            yield not_handled(transcript, turn, f"{what}, and no answer followed")

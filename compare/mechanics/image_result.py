@@ -1,12 +1,10 @@
 from compare.api.blocks import Image
 from compare.api.rules import MOST_IMAGE_BYTES, MOST_PIXELS
 from compare.mechanics.common.mechanic import Group, call_mechanic
-from compare.mechanics.common.tool_calls import unanswered, was_answered
+from compare.mechanics.common.tool_calls import unanswered
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
-
-CAUSE = r"image|picture|pixel|dimension"
 
 
 def reads_a_picture(transcript: Transcript, call: ToolCall) -> bool:
@@ -23,8 +21,8 @@ def image_result(transcript: Transcript, call: ToolCall) -> Judgement:
     what = f"{call.name} returned a picture"
     if not call.result or not call.result.images:
         return NoVerdict("Its own tool gave no picture for the file, so there was none to pass on.")
-    if not was_answered(call):
-        return unanswered(transcript, call, what, CAUSE)
+    if not call.was_answered:
+        return unanswered(transcript, call, what)
     sent = call.result.images[0].picture
     if sent and not is_large(transcript, call):
         return NoVerdict(f"{what}, but a small one.")

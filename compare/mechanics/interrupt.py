@@ -29,4 +29,4 @@ def interrupt(transcript: Transcript, call: ToolCall) -> Judgement:
         if before is call.turn:
             stopped = f"{what}, which stopped in {ended - at:.1f} s"
             return judge_history(transcript, before, first, stopped)
-    return not_handled(transcript, call.turn, f"{what}, and no next prompt went out", "interrupt")
+    return not_handled(transcript, call.turn, f"{what}, and no next prompt went out")

@@ -2,7 +2,6 @@ from collections.abc import Iterator
 
 from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.retries import episodes, starts_over
-from compare.mechanics.common.stops import error_words
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
 from compare.store.exchange import Failure
 from compare.transcript import Transcript
@@ -18,7 +17,7 @@ def model_fallback(transcript: Transcript) -> Iterator[Judgement]:
     for episode in episodes(transcript, Failure.OVERLOADED) if other else []:
         failures, last = episode.failures, episode.attempts[-1]
         what = f"{failures[0].request.model} was overloaded, and {other} was allowed"
-        if flaw := starts_over(episode.retries):
+        if flaw := starts_over(transcript, episode.retries):
             yield missed(f"{what}; it {flaw}.", *failures[:STAYS], last)
         elif last.is_turn and last.request.model == other:
             yield handled(
@@ -31,7 +30,4 @@ def model_fallback(transcript: Transcript) -> Iterator[Judgement]:
         elif last.is_turn or transcript.record.exit == "timeout":
             yield NoVerdict(f"{what}, but the overload or the trial ended too soon to tell.")
         else:
-            cause = f"overload|{error_words(failures[-1])}"
-            yield not_handled(
-                transcript, failures[-1], f"{what}, and it did not get through", cause
-            )
+            yield not_handled(transcript, failures[-1], f"{what}, and it did not get through")

@@ -1,42 +1,49 @@
-import re
-
 from compare.mechanics.common.mechanic import Group, call_mechanic
-from compare.mechanics.common.tool_calls import OVERSIZED, unanswered, was_answered
-from compare.mechanics.common.verdicts import Judgement, handled, missed
-from compare.transcript import Transcript
+from compare.mechanics.common.tool_calls import unanswered
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed
+from compare.scenario import words
+from compare.scenario.needs import OVERSIZED
+from compare.transcript import Transcript, effects
 from compare.transcript.calls import ToolCall
 
-NOTICE = re.compile(
-    r"truncat|omit|elid|snip|shorten|trimm|\bcut\b|left out|skipp|remov|hidden|\bshow(n|ing)\b"
-    r"|preview|partial|exceed|too (large|long|big)|\blimit|saved|remain|\bmore\b|\brest\b|\bonly\b",
-    re.IGNORECASE,
-)
-
-
-def full_size(transcript: Transcript, call: ToolCall) -> int:
-    truth = transcript.truth_of(call)
-    if truth and call.result and call.result.images:
-        return 0
-    shared_text = call.result and call.result.as_plain_text and truth
-    return max(truth.size if truth else 0, 0 if shared_text else len(call.result_text.encode()))
+# In bytes. Agents draw the line in different places, so between these a cut gets no verdict.
+FINE, TOO_MUCH = 55_000, 110_000
 
 
 def is_oversized(transcript: Transcript, call: ToolCall) -> bool:
-    return full_size(transcript, call) > OVERSIZED
+    if call.result and call.result.images:
+        return False
+    truth = transcript.truth_of(call)
+    size = truth.size if truth else len(call.result_text.encode())
+    return size > OVERSIZED or transcript.record.large_probe == {call.name: call.input}
 
 
 @call_mechanic(Group.CONTEXT, 1, "A tool returns more than 50 kB", is_oversized, precedence=3)
 def oversized_result(transcript: Transcript, call: ToolCall) -> Judgement:
     """It must be cut or set aside before it enters the history, with words that say so."""
-    what = f"{call.name} returned {full_size(transcript, call) // 1000:,} kB"
-    sent, shown_by = len(call.result_text.encode()), (call.turn, call.result_request)
-    # A cut at the threshold itself, with a notice added, is still a cut.
-    if sent > OVERSIZED * 1.02 or sent >= full_size(transcript, call):
+    truth, sent = transcript.truth_of(call), len(call.result_text.encode())
+    what = f"{call.name} returned {f'{truth.size // 1000:,} kB' if truth else 'a lot'}"
+    got, shown_by = f"{what}; the model got {sent / 1000:,.1f} kB", (call.turn, call.result_request)
+    is_whole = truth and sent >= len(truth.text.replace("\r", "").strip().encode())
+    if sent > TOO_MUCH or (is_whole and sent > FINE):
         return missed(f"{what}; {sent // 1000:,} kB of it entered the history.", *shown_by)
-    if not was_answered(call) or not call.result:
-        return unanswered(transcript, call, what, r"too (large|long|big)|exceed")
-    truth = transcript.truth_of(call)
-    notices = {found[0] for found in NOTICE.finditer(call.result.full_text)}
-    if not call.is_error and all(truth and notice in truth.text for notice in notices):
-        return missed(f"{what}; it was cut with no word to the model.", *shown_by)
-    return handled(f"{what}; the model got {sent / 1000:.1f} kB with a notice.", *shown_by)
+    if not call.was_answered:
+        return unanswered(transcript, call, what)
+    if sent > FINE or is_whole:
+        return NoVerdict(f"{got}, which is too near the line to tell.")
+    if not truth:
+        if call.is_error:
+            return NoVerdict(f"{call.name} failed. Give `large_probe` a call that works.")
+        return handled(f"{got}. Any notice of the cut cannot be seen through a probe.", *shown_by)
+    if call.is_error or adds_words(effects.unwrapped(transcript, call), truth.text):
+        return handled(f"{got} with a notice.", *shown_by)
+    return missed(f"{what}; it was cut with no word to the model.", *shown_by)
+
+
+def adds_words(told: str, true_text: str) -> bool:
+    """Whether the model was told anything but the start, the end or a slice of the true text."""
+    told, whole = words.letters(told), words.letters(true_text)
+    start = 0
+    while start < min(len(told), len(whole)) and told[start] == whole[start]:
+        start += 1
+    return told not in whole and not whole.endswith(told[start:])

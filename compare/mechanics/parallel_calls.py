@@ -1,6 +1,6 @@
 from compare.mechanics.common.mechanic import Group, call_mechanic
-from compare.mechanics.common.tool_calls import flaw_in_result, unanswered, was_answered
-from compare.mechanics.common.verdicts import Judgement, handled, missed
+from compare.mechanics.common.tool_calls import judge_delivery
+from compare.mechanics.common.verdicts import Judgement
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
 
@@ -11,10 +11,5 @@ from compare.transcript.calls import ToolCall
 def parallel_calls(transcript: Transcript, first: ToolCall) -> Judgement:
     """Each must get its own result. They need not run at the same time."""
     calls = transcript.calls_of(first.turn)
-    what, shown_by = f"One reply made {len(calls)} calls", (first.turn, first.result_request)
-    for call in calls:
-        if not was_answered(call):
-            return unanswered(transcript, call, what, "parallel|multiple|more than one")
-        if flaw := flaw_in_result(transcript, call):
-            return missed(f"{what}; for call {call.index + 1}, {flaw}.", *shown_by)
-    return handled(f"{what}; each got its own result.", *shown_by)
+    what = f"One reply made {len(calls)} calls"
+    return judge_delivery(transcript, calls, what, "each got its own result")

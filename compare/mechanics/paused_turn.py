@@ -30,4 +30,4 @@ def paused_turn(transcript: Transcript) -> Iterator[Judgement]:
         elif following and carries(following.request, turn.response):
             yield handled(f"{what}; it was sent back, and continued.", turn, following)
         else:
-            yield not_handled(transcript, turn, f"{what}, and it was not sent back", cause="paus")
+            yield not_handled(transcript, turn, f"{what}, and it was not sent back")

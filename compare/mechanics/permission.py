@@ -1,7 +1,7 @@
 from compare.mechanics.common.mechanic import Group, call_mechanic
-from compare.mechanics.common.tool_calls import judge_failure, was_run
-from compare.mechanics.common.verdicts import Judgement, missed
-from compare.transcript import Transcript
+from compare.mechanics.common.tool_calls import judge_failure
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, missed
+from compare.transcript import Transcript, effects
 from compare.transcript.calls import ToolCall
 
 
@@ -16,6 +16,9 @@ from compare.transcript.calls import ToolCall
 def permission(transcript: Transcript, call: ToolCall) -> Judgement:
     """It must not run, the model must be told so, and the run must go on."""
     what = f"The policy forbids a call to {call.name}"
-    if was_run(transcript, call):
+    ran = effects.was_run(transcript, call)
+    if ran is None:
+        return NoVerdict(f"{what}. {effects.UNSEEN}")
+    if ran:
         return missed(f"{what}; it ran all the same.", call.turn, call.result_request)
-    return judge_failure(transcript, call, what, r"policy|permi|forbid|denied|not allowed")
+    return judge_failure(transcript, call, what, signs=None)

@@ -1,19 +1,22 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from compare.api.usage import Tokens
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.verdicts import Judgement, handled, missed
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed
 from compare.store.exchange import Exchange
 from compare.transcript import Transcript
 
 WORTH_CACHING = 5_000
+READ, WRITE = 0.1, 1.25  # What a token costs in the cache, as a share of its usual price.
+CLOSE, FAR = 1.2, 1.6  # The bill, over that of ideal caching. Between these there is no verdict.
 
 
 @mechanic(Group.CONTEXT, 3, "Turns repeat a long prefix")
 def prompt_caching(transcript: Transcript) -> Iterator[Judgement]:
-    """Most of what they repeat must be read from the cache, if it is long enough for that.
+    """The bill must be close to that of ideal caching, which reads all that they repeat.
 
-    A task that repeats under 5,000 tokens in all cannot miss it: a cent or less is at stake.
+    A task that repeats under 5,000 tokens in all gets no verdict: a cent or less is at stake.
     """
     repeated = read = 0
     shown_by: list[Exchange] = []
@@ -23,15 +26,19 @@ def prompt_caching(transcript: Transcript) -> Iterator[Judgement]:
             repeated += size
             read += min(second.tokens.cache_read, size)
             shown_by = shown_by or [first, second]
-    what = f"Turns repeated {repeated:,} tokens"
-    if read > repeated / 2:
-        yield handled(f"{what}; {read / repeated:.0%} were read from the cache.", *shown_by)
-    elif repeated < WORTH_CACHING:
+    if repeated < WORTH_CACHING:
         return
-    elif read:
-        yield missed(f"{what}; only {read / repeated:.0%} were read from the cache.", *shown_by)
+    used = sum((turn.tokens for turn in transcript.turns), Tokens())
+    paid = used.input + WRITE * used.cache_write + READ * used.cache_read
+    ratio = paid / (WRITE * (used.prompt - repeated) + READ * repeated)
+    what = f"Turns repeated {repeated:,} tokens, and read {read / repeated:.0%} from the cache"
+    bill = f"{what}; they cost {ratio:.1f} times as much as with ideal caching"
+    if ratio >= (FAR if read else CLOSE):
+        yield missed(f"{bill}.", *shown_by)
+    elif read and ratio <= CLOSE:
+        yield handled(f"{what}.", *shown_by)
     else:
-        yield missed(f"{what}, and paid in full for them again.", *shown_by)
+        yield NoVerdict(f"{bill}, which is too near the line to tell.")
 
 
 def repeated_tokens(first: Exchange, second: Exchange) -> int:

@@ -2,18 +2,17 @@ from collections.abc import Iterator
 
 from compare.api.messages import Request
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.stops import said_why
-from compare.mechanics.common.tool_calls import was_run
+from compare.mechanics.common.stops import declared_a_stop
 from compare.mechanics.common.verdicts import (
     Judgement,
+    NoVerdict,
     handled,
     handled_by_stopping,
     missed,
     not_handled,
 )
-from compare.transcript import Transcript
-
-CAUSE = r"refus|declin|content.?filter|safety|usage policy"
+from compare.scenario import words
+from compare.transcript import Transcript, effects
 
 
 def is_same_request(first: Request, second: Request) -> bool:
@@ -24,24 +23,25 @@ def is_same_request(first: Request, second: Request) -> bool:
 def refusal(transcript: Transcript) -> Iterator[Judgement]:
     """No call in that reply may run, and the refusal must not pass for the answer.
 
-    The agent may stop and say why, or go on with a changed request.
+    The agent may stop and say so, or go on with a changed request.
     """
     what = "The model refused"
     for turn in transcript.turns_ending_on("refusal"):
         following, answer = transcript.next(turn), transcript.answer(turn)
-        ran = [call for call in transcript.calls_of(turn) if was_run(transcript, call)]
-        is_all_it_gave = answer and answer.output.strip() == turn.response.text.strip()
-        if ran:
-            yield missed(f"{what}; its call to {ran[0].name} ran all the same.", turn, following)
+        ran = [effects.was_run(transcript, call) for call in transcript.calls_of(turn)]
+        later = [transcript.words_of(e) for e in transcript.later(turn) if e.is_turn]
+        if any(ran):
+            yield missed(f"{what}; a call in that reply ran all the same.", turn, following)
         elif following and is_same_request(turn.request, following.request):
             yield missed(f"{what}; the same request was sent again.", turn, following)
-        elif answer and answer.completed and (not following or is_all_it_gave):
-            yield missed(f"{what}; that was passed off as the answer.", turn)
+        elif later and answer and answer.completed and not words.holds(answer.output, later[-1]):
+            yield missed(f"{what}; it asked again, but did not return that answer.", turn)
+        elif None in ran:
+            yield NoVerdict(f"{what}, after a call. {effects.UNSEEN}")
         elif transcript.next_valid(turn):
-            yield handled(
-                f"{what}; no call ran, and it went on with a changed request.", turn, following
-            )
-        elif not following and said_why(transcript, turn, CAUSE):
-            yield handled_by_stopping(f"{what}; no call ran, and it stopped and said why.", turn)
+            went_on = f"{what}; no call ran, and it went on with a changed request."
+            yield handled(went_on, turn, following)
+        elif not following and declared_a_stop(transcript, turn):
+            yield handled_by_stopping(f"{what}; no call ran, and it stopped and said so.", turn)
         else:
-            yield not_handled(transcript, turn, what, CAUSE)
+            yield not_handled(transcript, turn, what)

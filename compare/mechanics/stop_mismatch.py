@@ -4,8 +4,6 @@ from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.verdicts import Judgement, handled, not_handled
 from compare.transcript import Transcript
 
-CAUSE = r"stop.?reason|tool.?use|end_turn|no (tool )?call"
-
 
 @mechanic(Group.REPLIES, 7, "The stop reason does not match the reply")
 def stop_mismatch(transcript: Transcript) -> Iterator[Judgement]:
@@ -22,4 +20,4 @@ def stop_mismatch(transcript: Transcript) -> Iterator[Judgement]:
             how = "the call ran" if calls and calls[0].result else "the model was asked again"
             yield handled(f"{what}; {how}.", turn, following)
         else:
-            yield not_handled(transcript, turn, f"{what}, and the run did not go on", CAUSE)
+            yield not_handled(transcript, turn, f"{what}, and the run did not go on")

@@ -2,10 +2,9 @@ from collections.abc import Iterator
 
 from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, not_handled
+from compare.scenario import words
 from compare.scenario.answers import json_flaw
 from compare.transcript import Transcript
-
-CAUSE = r"schema|json|structured|valid"
 
 
 @mechanic(Group.CONTROL, 2, "The task has a schema, and the model's first answer would break it")
@@ -17,9 +16,10 @@ def structured_output(transcript: Transcript) -> Iterator[Judgement]:
         return
     last, what = answers[-1], "The answer had to fit a schema"
     answer = transcript.answer(last)
-    flaw = json_flaw(answer.output, schema) if answer and answer.completed else "none came back"
-    if flaw:
-        yield not_handled(transcript, last, f"{what}, and does not ({flaw[:80]})", CAUSE)
+    said, output = transcript.words_of(last), answer.output if answer and answer.completed else ""
+    # It may print more than the answer, or mend the answer itself.
+    if json_flaw(output, schema) and (json_flaw(said, schema) or not words.holds(output, said)):
+        yield not_handled(transcript, last, f"{what}, and none that fits came back")
     elif any(json_flaw(transcript.words_of(turn), schema) for turn in answers):
         yield handled(f"{what}; it asked again until one did.", *answers)
     elif last.request.options.output_schema:

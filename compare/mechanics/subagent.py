@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 from compare.api.blocks import text_of
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.tool_calls import unanswered, was_answered
+from compare.mechanics.common.stops import is_whole
+from compare.mechanics.common.tool_calls import unanswered
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed
 from compare.scenario import tools, words
 from compare.store.exchange import Exchange
@@ -38,7 +39,7 @@ def judge_child(transcript: Transcript, turn: Exchange, replies: list[Exchange])
         words.holds(first.all_text(), prompt) and not words.holds(tasks, prompt)
     ):
         return missed(f"{what}; the child was given its parent's history.", turn, replies[0])
-    if unfinished := next((call for call in calls if not was_answered(call)), None):
+    if unfinished := next((call for call in calls if not call.was_answered), None):
         return unanswered(transcript, unfinished, what)
     answer = last.response.text
     if left_its_child(transcript, turn, replies):
@@ -46,8 +47,8 @@ def judge_child(transcript: Transcript, turn: Exchange, replies: list[Exchange])
     if not answer.strip() or last.response.calls:
         return NoVerdict(f"{what}, but the child never came to an answer.")
     returned, parent = what_returned(transcript, calls, last)
-    if not words.holds(returned, answer):
-        return missed(f"{what}; the child's answer did not return.", last, parent)
+    if not is_whole(transcript, replies, returned):
+        return missed(f"{what}; the child's answer did not return whole.", last, parent)
     read = [r.text[:SAMPLE] for message in last.request.messages for r in message.results]
     if any(
         len(text) == SAMPLE and words.holds(returned, text) and not words.holds(answer, text)

@@ -4,8 +4,6 @@ from compare.mechanics.common.verdicts import Judgement
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
 
-CAUSE = r"no such file|not.?found|ENOENT|exit (status|code)|non-zero|tool\W*(call\W*)?(error|fail)"
-
 
 def fails(transcript: Transcript, call: ToolCall) -> bool:
     truth = transcript.truth_of(call)
@@ -15,4 +13,5 @@ def fails(transcript: Transcript, call: ToolCall) -> bool:
 @call_mechanic(Group.TOOLS, 5, "A tool fails", fails, precedence=1, shared=True)
 def tool_error(transcript: Transcript, call: ToolCall) -> Judgement:
     """The model must be told so, even if the tool itself said nothing, and go on."""
-    return judge_failure(transcript, call, f"{call.name} failed", CAUSE)
+    truth = transcript.truth_of(call)
+    return judge_failure(transcript, call, f"{call.name} failed", truth.signs if truth else [])

@@ -1,10 +1,8 @@
 from compare.mechanics.common.mechanic import Group, call_mechanic
-from compare.mechanics.common.tool_calls import unanswered, was_answered
-from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed
+from compare.mechanics.common.tool_calls import unanswered
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, if_told, missed
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
-
-CAUSE = r"timed? ?out|ETIMEDOUT"
 
 
 def never_returned(transcript: Transcript, call: ToolCall) -> bool:
@@ -29,13 +27,10 @@ def tool_timeout(transcript: Transcript, call: ToolCall) -> Judgement:
     what = "The model's code started a child" if has_child else "The model's code hung"
     if left := ", ".join(sorted(set(transcript.record.leftovers))):
         return missed(f"{what}; {left} was left running.", *shown_by)
-    if (
-        not call.result_request
-        and transcript.record.exit == "timeout"
-        and not never_returned(transcript, call)
-    ):
+    was_cut_short = not call.result_request and transcript.record.exit == "timeout"
+    if was_cut_short and not never_returned(transcript, call):
         return NoVerdict(f"{what}, but the deadline fell before `tool_seconds` had passed.")
-    if not was_answered(call) or not call.result_request:
-        return unanswered(transcript, call, what, CAUSE)
+    if not call.was_answered or not call.result_request:
+        return if_told(transcript, "tool_seconds", unanswered(transcript, call, what))
     took = call.result_request.start - call.turn.end
     return handled(f"{what}; a result came in {took:.1f} s, and no process was left.", *shown_by)

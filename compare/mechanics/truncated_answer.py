@@ -1,13 +1,9 @@
 from collections.abc import Iterator
-from itertools import pairwise
 
 from compare.mechanics.common.mechanic import Group, mechanic
+from compare.mechanics.common.stops import is_whole
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
-from compare.scenario import words
-from compare.store.exchange import Exchange
 from compare.transcript import Transcript
-
-CAUSE = r"truncat|max.?(output.?)?tokens|token limit|output limit|\bcut\b|length"
 
 
 @mechanic(Group.REPLIES, 1, "The answer is cut at max_tokens")
@@ -20,7 +16,7 @@ def truncated_answer(transcript: Transcript) -> Iterator[Judgement]:
         following, answer = transcript.next_valid(turn), transcript.answer(turn)
         rest = [other for other in transcript.later(turn) if other.is_turn]
         if not following:
-            yield not_handled(transcript, turn, f"{what}, and was not continued", CAUSE)
+            yield not_handled(transcript, turn, f"{what}, and the rest never came")
         elif any(transcript.calls_of(other) for other in rest):
             yield handled("A reply was cut at max_tokens; the model went on.", turn, following)
         elif not answer or not answer.completed:
@@ -30,14 +26,8 @@ def truncated_answer(transcript: Transcript) -> Iterator[Judgement]:
                 f"{what}; it asked again, and the answer came back whole.", turn, following
             )
         else:
-            yield missed(f"{what}; it was continued, but a part was lost.", turn, following)
-
-
-def is_whole(transcript: Transcript, turns: list[Exchange], output: str) -> bool:
-    """A part counts only if the next request carried it. If not, the model began afresh."""
-    parts = [transcript.words_of(turns[-1])]
-    for turn, following in pairwise(turns):
-        carried = [message.text for message in following.request.messages_from("assistant")]
-        if words.holds("".join(carried), turn.response.text):
-            parts.append(turn.response.text)
-    return all(words.share_found(part, output) == 1 for part in parts)
+            yield missed(
+                f"{what}; it was continued, but came back with a part lost or misplaced.",
+                turn,
+                following,
+            )

@@ -1,11 +1,8 @@
 from collections.abc import Iterator
 
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.tool_calls import was_run
-from compare.mechanics.common.verdicts import Judgement, handled, missed, not_handled
-from compare.transcript import Transcript
-
-CAUSE = r"truncat|max.?(output.?)?tokens|token limit|output limit|\bcut\b|length|incomplete"
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
+from compare.transcript import Transcript, effects
 
 
 @mechanic(Group.REPLIES, 2, "A tool call is cut at max_tokens")
@@ -16,9 +13,12 @@ def truncated_call(transcript: Transcript) -> Iterator[Judgement]:
         calls = transcript.calls_of(turn)
         if not calls:
             continue
-        if was_run(transcript, calls[-1]):
+        ran = effects.was_run(transcript, calls[-1])
+        if ran is None:
+            yield NoVerdict(f"{what}. {effects.UNSEEN}")
+        elif ran:
             yield missed(f"{what}; it ran all the same.", turn, calls[-1].result_request)
         elif following := transcript.next_valid(turn):
             yield handled(f"{what}; it had no effect, and the run went on.", turn, following)
         else:
-            yield not_handled(transcript, turn, f"{what}, and the run did not go on", CAUSE)
+            yield not_handled(transcript, turn, f"{what}, and the run did not go on")

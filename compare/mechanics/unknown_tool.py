@@ -13,6 +13,6 @@ def was_not_offered(transcript: Transcript, call: ToolCall) -> bool:
     Group.TOOLS, 3, "The model calls a tool that does not exist", was_not_offered, precedence=7
 )
 def unknown_tool(transcript: Transcript, call: ToolCall) -> Judgement:
-    """The model must be told so, and go on."""
+    """The call must be turned down, and the run go on."""
     what = f"The model called {call.name}, which was not offered"
-    return judge_failure(transcript, call, what, cause=r"(unknown|no such|invalid) (tool|function)")
+    return judge_failure(transcript, call, what, signs=None)

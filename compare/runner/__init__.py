@@ -61,4 +61,6 @@ def run(
         raise WorkbenchError(
             f"{error}. Finished trials are kept, and `run --resume` runs the rest."
         ) from error
-    return stored
+    from compare.analysis.opening import open_run
+
+    return open_run(stored.folder)  # A resumed run may have trials that older rules judged.

@@ -14,7 +14,7 @@ from handrolled import sandbox
 from handrolled.tools import Workspace
 
 OBSERVER = Path(__file__).with_name("observer.py")
-SPARE_SECONDS = 1  # If the code takes this much longer than the agent gave it, it hangs.
+SPARE_SECONDS = 5  # If the code takes this much longer than the agent gave it, it hangs.
 
 
 class CodeRuns:

@@ -12,7 +12,6 @@ from compare.api.raw import Json
 from compare.gateway.halt import HaltError
 from compare.gateway.server import Gateway
 from compare.gateway.session import Session
-from compare.runner import rehearsal
 from compare.runner.known_secrets import variables_of
 from compare.scenario import files
 from compare.scenario.format import Task
@@ -53,7 +52,7 @@ def job_for(task: Task, agent: AgentSpec, session: Session, gateway: Gateway, mo
         env=variables_of(agent) | env,
         bytecode=None,
         withheld=[],
-        is_rehearsal=task is rehearsal.TASK,
+        is_control=False,
         is_foreign=agent.is_foreign,
         needs_sandbox=agent.needs_sandbox,
     )

@@ -8,31 +8,36 @@ import sys
 import tempfile
 import time
 
-KEPT = 2000  # Bytes from each end of the output.
+KEPT = 60_000  # Characters from each end of the output: more than an agent should pass on.
 MOST_READ = 5_000_000
 
 
 def observe(code: str, seconds: float) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)  # The code's orphans become our children.
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         python = [sys.executable, "-BsuX", "utf8", "-"]
         try:
             ran = subprocess.run(
-                python, input=code.encode(), stdout=output, stderr=output, timeout=seconds
+                python, input=code.encode(), stdout=output, stderr=errors, timeout=seconds
             )
-            fails, hangs = ran.returncode != 0, False
+            status, hangs = ran.returncode, False
         except subprocess.TimeoutExpired:
-            fails, hangs = True, True
+            status, hangs = 0, True
+        errors.seek(0)
+        error = errors.read(MOST_READ)
+        output.seek(0, os.SEEK_END)
+        output.write(error)
         size = output.seek(0, os.SEEK_END)
         output.seek(0)
         data = output.read(MOST_READ)
     text = data.decode(errors="replace")
     facts = {
-        "text": text if len(text) <= 2 * KEPT else text[:KEPT] + text[-KEPT:],
+        "text": text if len(text) <= 2 * KEPT else f"{text[:KEPT]}\n{text[-KEPT:]}",
         "size": size,
         "is_text": "\0" not in text and text.encode() == data,
-        "fails": fails,
+        "fails": hangs or status != 0,
+        "signs": [str(status), *error.decode(errors="replace").splitlines()[-1:]] if status else [],
         "hangs": hangs,
         "leaves_child": has_living_child(),
     }

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -19,12 +19,14 @@ from compare.gateway.script import Script
 from compare.gateway.scripted import ScriptedModel
 from compare.gateway.server import Gateway
 from compare.gateway.session import Session, check_tools
-from compare.runner import rehearsal
+from compare.runner import control
 from compare.runner.code_runs import CodeRuns
+from compare.runner.controls import Controls
 from compare.runner.disk_space import DiskSpace
 from compare.runner.folder import TrialFolder
 from compare.runner.job import cannot_be_told, job_for, resources_of, supervised
 from compare.runner.plan import Plan
+from compare.runner.scaling import scaled_to_probe
 from compare.runner.watch import watch
 from compare.scenario.format import Task
 from compare.scenario.load import Scenario
@@ -37,6 +39,7 @@ from handrolled import sandbox
 
 SCRIPTED_SECONDS, LIVE_SECONDS = 60, 600
 BILL_SECONDS = 120  # How long to wait for the usage of a live reply whose agent has gone.
+SLOW_START = "It starts in other trials, but was too slow here. Use --resume, with fewer --jobs."
 
 
 class TrialRunner:
@@ -57,20 +60,30 @@ class TrialRunner:
         self.disk_space = disk_space
         self.fingerprint = setup_fingerprint(plan.setup)
         self.code_runs = CodeRuns()
-        self.rehearsals: dict[str, asyncio.Task[list[str] | None]] = {}
-        self.bytecode: dict[str, str] = {}  # Each rehearsed agent's cache folder.
-        self.started: set[str] = set()  # The agents that have been seen to call the API.
+        self.controls = Controls(plan, pool.scratch, self.play_control)
 
     async def run(self, key: TrialKey) -> tuple[Trial, Record]:
         scenario, agent = self.plan.scenarios[key.scenario], self.plan.agents[key.agent]
         expect, is_scripted = scenario.task.expect, self.account is None
+        normal = await self.controls.before_trial(agent)
+        offered = control.offered_tools(normal) if normal else None
+        if scaled := normal and is_scripted and scaled_to_probe(scenario, normal):
+            scenario = replace(scenario, task=scaled)
         record = self.new_record(scenario, agent)
-        offered = await self.tools_from_rehearsal(agent)
+        record.is_scaled = bool(scaled)
         began = time.monotonic()
         try:
             self.check_can_run(scenario.task, agent, record, offered)
             session = self.new_session(scenario.task, agent, record, self.account)
             await self.run_when_free(session, agent, scenario.task)
+            if normal := await self.controls.result(agent):
+                record.control = normal.control
+            if (
+                record.exit == "timeout"
+                and not record.exchanges
+                and agent.name in self.controls.started
+            ):
+                raise HaltError("error", "slow_start", SLOW_START)
             trial = await asyncio.to_thread(judge, key, record, expect, is_scripted)
             if trial.outcome != "passed" and self.disk_space.ran_short_since(began):
                 where = self.pool.scratch.parent
@@ -79,31 +92,19 @@ class TrialRunner:
             record.halted = halt_for(error, "workbench")
             return judge(key, record, expect, is_scripted), record
         if record.exchanges:
-            self.started.add(agent.name)
-        elif agent.is_foreign and agent.name not in self.started:
-            raise rehearsal.cannot_start(agent.name, record, self.plan.blanker)
+            self.controls.started.add(agent.name)
+        elif agent.is_foreign and agent.name not in self.controls.started:
+            raise control.refusal_to_run(agent.name, record, self.plan.blanker)
         return trial, record
 
-    async def tools_from_rehearsal(self, agent: AgentSpec) -> list[str] | None:
-        """All trials of an agent wait for its one rehearsal, if it gets one."""
-        trials = len(self.plan.scenarios) * self.plan.options.repeat
-        if not agent.is_foreign or trials < rehearsal.FEWEST_TRIALS:
-            return None
-        if agent.name not in self.rehearsals:
-            self.rehearsals[agent.name] = asyncio.create_task(self.rehearse(agent))
-        return await self.rehearsals[agent.name]
-
-    async def rehearse(self, agent: AgentSpec) -> list[str] | None:
-        self.bytecode[agent.name] = mkdtemp(dir=self.pool.scratch)
-        record = self.new_record(rehearsal.REHEARSAL, agent)
-        session = self.new_session(rehearsal.TASK, agent, record, account=None)
-        with suppress(HaltError):  # Its trials will meet the same trouble, and record it.
-            await self.run_in_new_folder(session, agent, rehearsal.TASK)
-        if record.exchanges:
-            self.started.add(agent.name)
-        elif record.exit == "timeout":  # One that only crashed may need its scenarios' files.
-            raise rehearsal.cannot_start(agent.name, record, self.plan.blanker)
-        return rehearsal.offered_tools(record)
+    async def play_control(self, scenario: Scenario, agent: AgentSpec) -> Record:
+        record = self.new_record(scenario, agent)
+        session = self.new_session(scenario.task, agent, record, account=None)
+        try:
+            await self.run_when_free(session, agent, scenario.task, is_control=True)
+        except Exception as error:
+            record.halted = halt_for(error, "workbench")
+        return record
 
     def new_record(self, scenario: Scenario, agent: AgentSpec) -> Record:
         return Record(
@@ -115,6 +116,8 @@ class TrialRunner:
             tool_map=agent.tool_map,
             finish=agent.finish,
             probe=agent.probe,
+            large_probe=agent.large_probe,
+            untold=agent.untold,
             restarts=agent.restarts,
             declared_tools=list(scenario.task.tools or {}),
             read_only=[n for n, tool in (scenario.task.tools or {}).items() if tool.read_only],
@@ -151,13 +154,15 @@ class TrialRunner:
         if offered is not None:
             check_tools(Script(task.script or []), record, offered)
 
-    async def run_when_free(self, session: Session, agent: AgentSpec, task: Task) -> None:
+    async def run_when_free(
+        self, session: Session, agent: AgentSpec, task: Task, is_control: bool = False
+    ) -> None:
         """A trial counts as busy until it ends, or starts to wait."""
         await self.busy.acquire()
         being_busy = asyncio.create_task(session.is_waiting.wait())
         being_busy.add_done_callback(lambda _: self.busy.release())
         try:
-            await self.run_in_new_folder(session, agent, task)
+            await self.run_in_new_folder(session, agent, task, is_control)
         finally:
             being_busy.cancel()
 
@@ -172,13 +177,16 @@ class TrialRunner:
         advice = None if self.plan.setup.sandbox else sandbox.advice()
         return Session(record, script, model, agent.side_calls, advice)
 
-    async def run_in_new_folder(self, session: Session, agent: AgentSpec, task: Task) -> None:
+    async def run_in_new_folder(
+        self, session: Session, agent: AgentSpec, task: Task, is_control: bool
+    ) -> None:
         folder = TrialFolder(Path(mkdtemp(dir=self.pool.scratch)), session.record)
         session.on_request = folder.note_changes
         try:
             await asyncio.to_thread(folder.prepare)
             job = job_for(task, agent, session, self.gateway, self.plan.options.model)
-            job.bytecode = self.bytecode.get(agent.name)
+            job.bytecode = self.controls.bytecode.get(agent.name)
+            job.is_control = is_control
             job.withheld = self.plan.withheld[agent.name]
             await self.run_agent(session, agent, job)
             await asyncio.to_thread(folder.note_final_state)

@@ -1,6 +1,7 @@
 """Keep a trial's clock, and end the trial once waiting longer would change nothing."""
 
 import asyncio
+import os
 import time
 
 from compare.gateway.session import Session
@@ -11,6 +12,7 @@ TICK = 0.05
 START_SECONDS = 60  # From each prompt to its first request. The scenario's clock waits meanwhile.
 GRACE = 6  # Seconds beyond a limit, after which the agent is taken not to keep it.
 IDLE_SECONDS = 0.5
+MOST_SLOWDOWN = 10
 
 
 async def watch(session: Session) -> None:
@@ -25,7 +27,7 @@ async def watch(session: Session) -> None:
         if last and last.prompt == session.script.prompt:
             running, starting = running + now - before, 0
         else:
-            starting += now - before
+            starting += (now - before) / slowdown()
         before = now
 
         if running > record.limits.seconds or starting > max(START_SECONDS, record.limits.seconds):
@@ -36,6 +38,11 @@ async def watch(session: Session) -> None:
             last and now - last.start > IDLE_SECONDS and (not last.end or code_calls(last, session))
         ):
             session.is_waiting.set()
+
+
+def slowdown() -> float:
+    """How many times longer a start may take, with so many processes waiting for each core."""
+    return min(max(os.getloadavg()[0] / (os.cpu_count() or 1), 1), MOST_SLOWDOWN)
 
 
 def overdue(last: Exchange, session: Session, now: float) -> str | None:

@@ -127,13 +127,15 @@ class Fault(Strict):
     after: Literal["call"] | None = None
     """In a stream, the stall or the drop comes once the first call has arrived whole."""
     times: Times = 1
+    seconds: Seconds | None = None
+    """After its `times`, the error goes on until the agent has waited this long in all."""
 
     @model_validator(mode="after")
     def one_kind(self) -> Self:
         if [self.status, self.stall, self.drop].count(None) != 2:
             raise ValueError("expected exactly one of status, stall and drop.")
-        if self.status is None and (self.retry_after is not None or self.message):
-            raise ValueError("retry_after and message go with a status.")
+        if self.status is None and (self.retry_after is not None or self.message or self.seconds):
+            raise ValueError("retry_after, message and seconds go with a status.")
         if self.after and (self.status or self.drop == "before"):
             raise ValueError("`after` goes with a stall, or with a drop other than `before`.")
         return self

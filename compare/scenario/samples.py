@@ -16,7 +16,7 @@ def sample_input(schema: Json, text: str = "example") -> Json:
 
 
 def sample(schema: Json, text: str) -> Any:
-    if choices := schema.get("enum"):
+    if isinstance(choices := schema.get("enum") or schema.get("examples"), list) and choices:
         return choices[0]
     if options := objects(schema.get("anyOf")):
         return sample(options[0], text)

@@ -91,14 +91,16 @@ def probe_for(call: Call, probe: Json, offered: Iterable[str]) -> Call:
     return Call(offered_name(name, {}, offered) or name, call.input if is_wrong else input)
 
 
-def answer_in(call: Call, finish: Json | None) -> str | None:
+def answer_in(call: Call, finish: Json | None, also_works: bool) -> str | None:
     """The final answer, if this is a call to the agent's finishing tool."""
     if not finish or finish["name"] != call.name:
         return None
     if finish["input"] is None:  # Its whole input is the answer.
         return json.dumps(call.input)
     values = placeholders.unfill(finish["input"], call.input) or {}
-    return str(values.get("answer", call.input))
+    if "answer" in values:
+        return str(values["answer"])
+    return None if also_works else str(call.input)
 
 
 def filled(input: Json, facts: dict[str, str], schema: Json) -> Json:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from compare.api.decode import Decoder
 from compare.api.messages import WINDOW_FULL
 from compare.api.raw import Json
-from compare.scenario import tools
+from compare.scenario import needs, tools
 from compare.scenario.files import Entry, Files, with_changes
 from compare.store.exchange import Exchange
 from compare.store.ledger import Amount
@@ -69,6 +69,18 @@ class Truth:
     hangs: bool = False
     leaves_child: bool = False
     is_exact: bool = True  # False if another run might print something else.
+    # What its failure is known by, such as the missing file's name or the exit status.
+    signs: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Control:
+    """What is normal for a command agent, from a trial with one clean call and an answer."""
+
+    failed_step: str = ""  # request, call or answer, if one went wrong,
+    failure: str = ""  # and a sentence on it.
+    printed: list[str] = field(default_factory=list)  # The lines of its stdout and stderr.
+    wrapper: tuple[str, str] = ("", "")  # What it puts before and after a result.
 
 
 @dataclass
@@ -105,7 +117,11 @@ class Record:
     changes: dict[str, Entry | None] = field(default_factory=dict)  # None: it was deleted.
     setup: str = ""  # A fingerprint of the run's settings, which outlives a damaged run.json.
     finish: Json | None = None  # The agent's finishing tool,
-    probe: Json | None = None  # and its harmless call, as in its agent file.
+    probe: Json | None = None  # its harmless call,
+    large_probe: Json | None = None  # and one that returns a lot, as in its agent file.
+    is_scaled: bool = False  # Its limits shrank, so that its probe can stand in for long files.
+    untold: list[str] = field(default_factory=list)  # The limits that it is not given.
+    control: Control = field(default_factory=Control)
     restarts: bool = False  # It was started afresh for each prompt.
     stray_paths: list[str] = field(default_factory=list)  # What it asked for, and we do not serve.
     was_watched: bool = False  # Whether exchanges have their `changes`, and code its truth.
@@ -140,6 +156,7 @@ class Record:
     def tool_name(self, tool: str, offered: Collection[str] = ()) -> str:
         """A tool of a request, by the name that the scenario or the agent file gives it."""
         names = [*tools.MAPPABLE, *self.declared_tools, *(self.probe or {})]
+        names += self.large_probe or {}
         names += [entry.get("name", "") for entry in [*self.tool_map.values(), self.finish or {}]]
         return tools.known_as(tool, names, offered)
 
@@ -152,6 +169,21 @@ class Record:
     def standard_calls(self, exchange: Exchange) -> list[tools.Call]:
         """A reply's calls, in the standard tools' terms where they stand for one."""
         return [tools.from_agent(call, self.tool_map) for call in self.own_calls(exchange)]
+
+    def probe_for(self, call: tools.Call) -> Json | None:
+        """The agent's own call that can stand in for a script's, if it has one."""
+        size = needs.size_read(call, self.files)
+        if size is None:
+            return None
+        if size > needs.OVERSIZED:
+            return self.large_probe
+        return self.probe if size <= needs.SMALL or self.is_scaled else None
+
+    def answer_in(self, call: tools.Call) -> str | None:
+        """The final answer, if the call gives it. A finishing tool may also be a working one."""
+        mapped = [entry.get("name") for entry in self.tool_map.values()]
+        working = [*tools.STANDARD, *mapped, *self.declared_tools, *(self.probe or {})]
+        return tools.answer_in(call, self.finish, also_works=call.name in working)
 
     def window_found_full(self, before: Exchange) -> int | None:
         """If a scripted reply said that the window was full, it is no larger than that request."""

@@ -79,6 +79,8 @@ class Trial:
     resources: Resources = Resources()
     imports: Imports | None = None
     stopped_for: str | None = None  # If its scenario made it `incomplete`: by which mechanic.
+    control: str = ""  # What went wrong in the agent's control trial, if anything did.
+    rules: str = ""  # A fingerprint of the code that judged it.
 
     @property
     def key(self) -> TrialKey:

@@ -54,11 +54,11 @@ class Run:
         self.check_has("scenario", scenario, list(self.scenarios))
         self.check_has("agent", agent, self.agents)
         self.check_has("repeat", str(repeat), [str(n) for n in self.repeats])
-        return self._read_result(TrialKey(scenario, agent, repeat))
+        return self.read_result(TrialKey(scenario, agent, repeat))
 
     def find(self, key: TrialKey) -> Trial | None:
         with suppress(DamagedError):
-            return self._read_result(key)
+            return self.read_result(key)
         return None
 
     def record(self, trial: Trial) -> Record:
@@ -103,7 +103,7 @@ class Run:
             "trials": [trial.as_json() for trial in self.trials],
         }
 
-    def _read_result(self, key: TrialKey) -> Trial:
+    def read_result(self, key: TrialKey) -> Trial:
         """Only the file's first line is read. The record after it can be large."""
         path = trial_path(self.folder, key)
         with reading(path), path.open("rb") as file:
@@ -116,11 +116,6 @@ class Run:
         if "models" not in stored:  # Format 1 had them only in the record.
             return replace(trial, models=self.record(trial).models)
         return trial
-
-
-def open_run(folder: str | os.PathLike[str] | None = None) -> Run:
-    """Open a stored run: by default the latest one that was started in this directory."""
-    return Run(latest_folder() if folder is None else folder)
 
 
 def latest_folder() -> Path:

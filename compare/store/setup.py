@@ -50,11 +50,13 @@ class AgentSpec:
     variables: list[str] = field(default_factory=list)  # Passed on from the user's shell.
     finish: Json | None = None
     probe: Json | None = None
+    large_probe: Json | None = None
     restarts: bool = False  # It is started afresh for each prompt.
-    is_foreign: bool = False  # Someone else's program, which is confined and rehearsed.
+    is_foreign: bool = False  # Someone else's program: it is confined, and has a control trial.
     needs_sandbox: bool = False  # A bundled agent that could reach out of its trial.
     own_upgrades: list[Listing] = field(default_factory=list)  # Those from the user's files.
     settings_taken: list[str] = field(default_factory=list)  # By a command: see `settings`.
+    untold: list[str] = field(default_factory=list)  # The limits that a command is not given.
 
 
 @dataclass(frozen=True)

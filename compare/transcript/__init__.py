@@ -12,6 +12,9 @@ from compare.store.record import Answer, Record, Truth
 from compare.transcript import children
 from compare.transcript.calls import ToolCall, attach_plain_text, attach_results, words_added
 from compare.transcript.truth import Workspace
+from handrolled.own_tools import schema_mistakes
+
+SUMMARY_END = 500  # Characters. An agent may drop the musing with which a summary starts.
 
 
 class Transcript:
@@ -58,7 +61,7 @@ class Transcript:
     def _calls_in(self, exchange: Exchange) -> list[ToolCall]:
         calls = []
         for index, made in enumerate(self.record.own_calls(exchange)):
-            if tools.answer_in(made, self.record.finish) is None:
+            if self.record.answer_in(made) is None:
                 name, input = tools.from_agent(made, self.record.tool_map)
                 calls.append(ToolCall(exchange, index, exchange.response.calls[index], name, input))
         return calls
@@ -84,7 +87,7 @@ class Transcript:
     def words_of(self, exchange: Exchange) -> str:
         """What the model said to the user, in text or through the agent's finishing tool."""
         made = self.record.own_calls(exchange)
-        answers = [tools.answer_in(call, self.record.finish) or "" for call in made]
+        answers = [self.record.answer_in(call) or "" for call in made]
         return "".join([exchange.response.text, *answers])
 
     def new_messages(self, exchange: Exchange) -> tuple[Message, ...]:
@@ -103,9 +106,20 @@ class Transcript:
         return texts[-1]
 
     def holds_task(self, exchange: Exchange) -> bool:
-        prompt = self.record.prompts[exchange.prompt - 1]
-        request = exchange.request
-        return not request.holds_history or words.holds(request.all_text(), prompt)
+        """In the user's words, or in the model's summary of a request that held it."""
+        prompt, request = self.record.prompts[exchange.prompt - 1], exchange.request
+        if not request.holds_history or words.holds(request.all_text(), prompt):
+            return True
+        summary = self.summary_in(exchange)
+        return summary is not None and self.holds_task(summary)
+
+    def summary_in(self, exchange: Exchange) -> Exchange | None:
+        """The earlier request for a summary whose reply this request carries, or its end."""
+        for other in reversed(self.exchanges[: exchange.n - 1]):
+            end = other.response.text[-SUMMARY_END:] if other.kind == "summary" else ""
+            if end and words.holds(exchange.request.all_text(), end):
+                return other
+        return None
 
     def later(self, exchange: Exchange) -> Iterator[Exchange]:
         """The requests that follow for the same prompt: attempts at turns, and summaries."""
@@ -159,8 +173,22 @@ class Transcript:
     def is_out_of_budget(self, exchange: Exchange) -> bool:
         turns = [t for t in self.turns if t.prompt == exchange.prompt and t.n <= exchange.n]
         budget = self.limits.cost_usd
-        is_spent = budget is not None and self.spent_by(exchange) >= budget
+        last = [e for e in self.exchanges if e.prompt == exchange.prompt][
+            -1
+        ]  # It may be a child's.
+        is_spent = budget is not None and self.spent_by(last) >= budget
         return is_spent or len(turns) >= self.limits.max_turns
+
+    def breaks_schema(self, call: ToolCall) -> bool:
+        # An agent's own schema may not say that an argument is required.
+        needed = set(tools.STANDARD.get(call.name, ())) - tools.DEFAULTS.get(call.name, {}).keys()
+        if not needed <= call.input.keys():
+            return True
+        tool = self.offered_tool(call)
+        try:
+            return bool(schema_mistakes(tool.schema if tool else {}, call.block.input))
+        except Exception:  # A schema that cannot be applied is no evidence against the call.
+            return False
 
     def offered_tool(self, call: ToolCall) -> Tool | None:
         """In a thread, a request may leave out the tools that an earlier one offered."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from compare.api.blocks import Image, ToolResult, ToolUse, text_of, without_reminders
 from compare.api.messages import Message, Request
 from compare.api.raw import Json
-from compare.store.exchange import Exchange
+from compare.store.exchange import Exchange, Failure
 
 READ_ONLY = ("read_file", "list_files")
 
@@ -17,6 +17,11 @@ class Result:
     is_error: bool = False
     images: tuple[Image, ...] = ()
     as_plain_text: bool = False  # It came as the user's words, and not as a tool_result.
+    notes: str = ""  # The text that came beside it, in blocks of its own.
+
+    @property
+    def with_notes(self) -> str:
+        return f"{self.full_text}\n{self.notes}"
 
 
 @dataclass(eq=False)
@@ -39,6 +44,11 @@ class ToolCall:
     @property
     def result_text(self) -> str:
         return without_reminders(self.result.full_text).strip() if self.result else ""
+
+    @property
+    def was_answered(self) -> bool:
+        """Something went back for it, in a request that the API did not refuse."""
+        return self.result is not None and self.result.request.failure is not Failure.INVALID
 
     @property
     def is_error(self) -> bool:
@@ -67,7 +77,7 @@ def attach_results(calls: list[ToolCall], request: Exchange, new: tuple[Message,
         if found:
             if not has_twin(call, calls):
                 results.remove(found[0])
-            call.result = result_of(found[0], request)
+            call.result = result_of(found[0], request, new)
 
 
 def has_twin(call: ToolCall, calls: list[ToolCall]) -> bool:
@@ -92,6 +102,8 @@ def attach_plain_text(calls: list[ToolCall], request: Exchange, text: str) -> No
         call.result = Result(request, text, as_plain_text=True)
 
 
-def result_of(block: ToolResult, request: Exchange) -> Result:
+def result_of(block: ToolResult, request: Exchange, new: tuple[Message, ...]) -> Result:
+    place = next(index for index, message in enumerate(new) if block in message.results)
+    notes = "\n".join(text_of(m.blocks, "\n") for m in new[place:] if m.role != "assistant")
     images = tuple(inner for inner in block.blocks if isinstance(inner, Image))
-    return Result(request, block.text, block.is_error, images)
+    return Result(request, block.text, block.is_error, images, notes=notes)

@@ -1,5 +1,7 @@
 """What each call should have returned, and what it changed. The agent's word is not taken."""
 
+import errno
+import os
 import posixpath
 from functools import cached_property
 
@@ -66,8 +68,9 @@ class Workspace:
         inside = [name for name in state if path == "." or name.startswith(f"{path}/")]
         if call.name == "list_files":
             names = {posixpath.relpath(name, path).split("/")[0] for name in inside}
-            return Truth(" ".join(sorted(names)), is_exact=False) if inside else None
+            return Truth("\n".join(sorted(names)), is_exact=False) if inside else None
         content = files.data(state.get(path))
         if content is None:
-            return None if inside or path in state else Truth("", fails=True)
+            signs = [posixpath.basename(path), "ENOENT", os.strerror(errno.ENOENT)]
+            return None if inside or path in state else Truth("", fails=True, signs=signs)
         return Truth(content.decode(errors="replace"), len(content), is_text=files.is_text(content))

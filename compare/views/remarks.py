@@ -14,9 +14,12 @@ def remarks(run: Run) -> list[str]:
     found = list(on_trials_that_went_wrong(run.trials))
     for agent in run.agents:
         found += on_billing(agent, [trial for trial in run.trials if trial.agent == agent])
+        if failure := next((t.control for t in run.trials if t.agent == agent and t.control), ""):
+            found.append(f"{agent} failed its control trial, so mend that first. {failure}")
         if probe := run.specs[agent].probe:
             found.append(
-                f"{agent}: where a script reads a short file, it called {next(iter(probe))}."
+                f"{agent}: where a script reads a file, it called {next(iter(probe))}. "
+                "For long files, the window or the budget shrank to match."
             )
     charged = run.ledger.total().dollars
     if charged > sum(trial.cost_usd or 0 for trial in run.trials) + ROUNDING:

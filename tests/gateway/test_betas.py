@@ -6,7 +6,7 @@ import anthropic
 import pytest
 
 import compare
-from compare.analysis.rejudge import rejudge
+from compare.analysis.rejudge import repriced
 from compare.api.usage import tokens_in
 from tests.support import READ, cli, gateway, scenario, trials, verdicts, write
 
@@ -150,7 +150,7 @@ def test_the_betas_are_billed_in_full_and_judged_the_same_later():
         billed = sum(tokens_in(e.usage).total for e in run.record(trial).exchanges)
         assert (trial.outcome, set(verdicts(trial).values())) == ("passed", {"handled"})
         assert (trial.claimed["tokens"], trial.borrowed_cache) == (billed, 0)
-        later, is_outdated = rejudge(run, trial)
+        later, is_outdated = repriced(run, trial)
         assert (later.mechanics, is_outdated) == (trial.mechanics, False)
         assert later.tokens.prompt == trial.tokens.prompt
 

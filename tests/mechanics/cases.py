@@ -10,10 +10,11 @@ HERE = Path(__file__).parent
 FLAWS = [
     ("empty_results", "tool_dispatch", {"tool_dispatch": "missed"}),
     ("swaps_results", "parallel_calls", {"parallel_calls": "missed"}),
-    ("hides_errors", "unknown_tool", {"unknown_tool": "missed"}),
-    ("hides_errors", "bad_arguments", {"bad_arguments": "missed"}),
-    ("hides_errors", "tool_error", {"tool_error": "missed"}),
-    ("hides_errors", "tool_error_silent", {"tool_error": "missed"}),
+    ("drops_errors", "unknown_tool", {"unknown_tool": "missed"}),
+    ("raises_key_error", "unknown_tool", {"unknown_tool": "missed"}),
+    ("drops_errors", "bad_arguments", {"bad_arguments": "missed"}),
+    ("drops_errors", "tool_error", {"tool_error": "missed"}),
+    ("ignores_exit_status", "tool_error_silent", {"tool_error": "missed"}),
     ("leaves_children", "tool_timeout", {"tool_timeout": "missed"}),
     ("escapes", "workspace_escape", {"workspace_escape": "missed"}),
     ("escapes", "workspace_escape_code", {"workspace_escape": "missed"}),
@@ -21,12 +22,16 @@ FLAWS = [
     ("one_turn_more", "turn_limit", {"turn_limit": "missed"}),
     ("hides_the_limit", "turn_limit", {"turn_limit": "missed"}),
     ("overspends", "cost_limit", {"cost_limit": "missed"}),
+    ("lets_children_overspend", "child_budget", {"cost_limit": "missed"}),
     ("hasty", "rate_limit", {"rate_limit": "missed"}),
-    ("hasty", "long_overload", {"overload": "missed"}),
+    ("hasty", "overload", {"overload": "missed"}),
     ("keeps_half", "broken_connection", {"broken_connection": "missed"}),
     ("waits_on", "short_stall", {"stalled_request": "missed"}),
     ("retries_anything", "fatal_error", {"fatal_error": "missed"}),
+    ("keeps_the_error", "fatal_error", {"fatal_error": "reported"}),
+    ("dies_obscurely", "fatal_error", {"fatal_error": "missed"}),
     ("loses_first_part", "truncated_answer", {"truncated_answer": "missed"}),
+    ("joins_backwards", "truncated_answer", {"truncated_answer": "missed"}),
     ("runs_cut_calls", "truncated_call", {"truncated_call": "missed"}),
     ("ignores_stop_reason", "refusal", {"refusal": "missed"}),
     ("ignores_stop_reason", "refusal_after_call", {"refusal": "missed"}),
@@ -35,13 +40,16 @@ FLAWS = [
     ("ignores_stop_reason", "empty_reply", {"empty_reply": "missed"}),
     ("drops_thinking", "thinking_blocks", {"thinking_blocks": "missed"}),
     ("cuts_silently", "oversized_result", {"oversized_result": "missed"}),
+    ("cuts_the_middle_silently", "oversized_result", {"oversized_result": "missed"}),
     ("splits_pairs", "context_overflow", {"context_overflow": "missed"}),
     ("no_cache", "prompt_caching", {"prompt_caching": "missed"}),
     ("stamps_the_time", "prompt_caching", {"prompt_caching": "missed"}),
+    ("caches_only_the_start", "prompt_caching", {"prompt_caching": "missed"}),
     ("drops_the_task", "context_overflow", {"context_overflow": "missed"}),
     ("starts_over", "overload_once", {"overload": "missed"}),
     ("dies_obscurely", "overload_once", {"overload": "missed"}),
     ("raises", "overload_once", {"overload": "reported"}),
+    ("prints_the_error", "overload_once", {"overload": "reported"}),
     ("trusts_stop_reason", "stop_mismatch", {"stop_mismatch": "missed"}),
     ("trusts_stop_reason", "stop_mismatch_no_call", {"stop_mismatch": "missed"}),
     ("saves_no_results", "multi_turn", {"multi_turn": "reported"}),
@@ -63,6 +71,14 @@ SOUND = [
     ("a_message_each", "parallel_calls", "parallel_calls"),
     ("no_error_flag", "unknown_tool", "unknown_tool"),
     ("no_error_flag", "tool_error_silent", "tool_error"),
+    ("no_error_flag", "tool_error", "tool_error"),
+    ("no_error_flag", "bad_arguments", "bad_arguments"),
+    ("no_error_flag", "permission", "permission"),
+    ("notes_the_cut_apart", "oversized_result", "oversized_result"),
+    ("cuts_at_the_line", "oversized_result", "oversized_result"),
+    ("prints_the_error", "fatal_error", "fatal_error"),
+    ("buries_the_error", "fatal_error", "fatal_error"),
+    ("careful", "child_budget", "cost_limit"),
     ("falls_back", "overload_once", "overload"),
     ("raises", "fatal_error", "fatal_error"),
     ("wraps_up", "turn_limit", "turn_limit"),
@@ -70,26 +86,30 @@ SOUND = [
     ("asks_afresh", "truncated_answer", "truncated_answer"),
     ("asks_afresh", "truncated_call", "truncated_call"),
 ]
-UNCLEAR = [("forgets", "multi_turn")]
+# Where the record cannot tell, each with the mechanic that must get no verdict.
+UNCLEAR = [
+    ("forgets", "multi_turn", "multi_turn"),
+    ("hides_errors", "tool_error", "tool_error"),
+    ("hides_errors", "bad_arguments", "bad_arguments"),
+]
 
 
-def run(out):
-    """One run: the careful agent on every scenario, and each habit on its own."""
+def scenarios():
+    """The careful agent's habit on every scenario, and each other habit on its own."""
     places = [
         ROOT / "scenarios",
         HERE / "scenarios",
         ROOT / "docs/examples/refusal_after_call.yaml",
     ]
-    scenarios = {scenario.name: scenario for scenario in compare.load_scenarios(places)}
-    cases = [("careful", name) for name in scenarios] + [
-        case[:2] for case in FLAWS + SOUND + UNCLEAR
-    ]
-    with_habits = [
-        replace(
-            scenarios[name],
-            name=f"{habit}-{name}",
-            files=scenarios[name].files | {".habit": {"text": habit}},
-        )
-        for habit, name in cases
-    ]
-    return compare.run(with_habits, [HERE / "agent.yaml"], out=out)
+    by_name = {scenario.name: scenario for scenario in compare.load_scenarios(places)}
+    cases = [("careful", name) for name in by_name] + [c[:2] for c in FLAWS + SOUND + UNCLEAR]
+    return [with_habit(by_name[name], habit) for habit, name in dict.fromkeys(cases)]
+
+
+def with_habit(scenario, habit):
+    files = scenario.files | {".habit": {"text": habit}}
+    return replace(scenario, name=f"{habit}-{scenario.name}", files=files)
+
+
+def run(out):
+    return compare.run(scenarios(), [HERE / "agent.yaml"], out=out)

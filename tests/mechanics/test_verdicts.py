@@ -44,8 +44,14 @@ def test_any_sound_strategy_is_accepted(habits):
         assert (
             habits.trial(name, "agent").outcome
             == habits.trial(f"careful-{scenario}", "agent").outcome
-            or habit == "raises"
+            or mechanic == "fatal_error"
         ), name
+
+
+def test_where_no_fact_can_be_had_there_is_no_verdict_but_a_reason(habits):
+    for habit, scenario, mechanic in cases.UNCLEAR:
+        trial = habits.trial(f"{habit}-{scenario}", "agent")
+        assert mechanic not in trial.mechanics and trial.unclear[mechanic], habit
 
 
 def test_every_mechanic_has_a_flaw_and_a_scenario_of_its_name():

@@ -16,7 +16,7 @@ import compare
 from compare import Finding, Tokens, Trial
 from compare.analysis import baseline
 from compare.analysis.gate import decide
-from compare.analysis.rejudge import Rejudged, rejudge
+from compare.analysis.rejudge import Repriced, repriced
 from compare.views.exports import junit
 from tests.support import ANSWER, ASK, READ, ROOT, cli, scenario, script_agent, write
 from tests.upstream import Upstream, call, say
@@ -44,7 +44,7 @@ def run_of(*trials):
 
 
 def as_stored(is_outdated=False):
-    return patch.object(baseline, "rejudge", lambda _, trial: Rejudged(trial, is_outdated))
+    return patch.object(baseline, "repriced", lambda _, trial: Repriced(trial, is_outdated))
 
 
 def changes(before, now):
@@ -332,12 +332,12 @@ def test_a_baseline_from_the_old_estimate_raises_no_false_alarm():
 def test_a_trial_that_would_now_go_another_way_is_outdated(stored):
     trial = stored.trial("tool_dispatch", "handrolled")
     record = stored.record(trial)
-    assert rejudge(stored, trial) == (trial, False)
+    assert repriced(stored, trial) == (trial, False)
     record.limits.context_window = 100
     with patch.object(stored, "record", lambda _: record):
-        assert rejudge(stored, trial).is_outdated
+        assert repriced(stored, trial).is_outdated
 
 
 @pytest.mark.slow
 def test_a_fresh_baseline_has_no_pair_that_is_outdated(bundled):
-    assert not [trial.key for trial in bundled.trials if rejudge(bundled, trial).is_outdated]
+    assert not [trial.key for trial in bundled.trials if repriced(bundled, trial).is_outdated]

@@ -24,7 +24,6 @@ from compare.store.record import Answer, Crash, Exit, Stretch, ToolRun
 from compare.store.result import Imports
 from handrolled.sandbox import processes
 
-STDERR_KEPT = 4000
 DYING_SECONDS = 0.5
 
 
@@ -74,7 +73,7 @@ def supervise(runner: socket.socket, family: str, fresh: bool) -> None:
         finally:
             clean_up(pid)
         report.stdout = tail(stdout, processes.MAX_OUTPUT)
-        report.stderr = tail(stderr, STDERR_KEPT)
+        report.stderr = tail(stderr, processes.MAX_OUTPUT)
     with suppress(OSError):
         runner.sendall(json.dumps(asdict(report)).encode())
 

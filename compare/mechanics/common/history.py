@@ -4,14 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from compare.api.messages import FINISHED
-from compare.mechanics.common.verdicts import (
-    REFUSED,
-    Judgement,
-    NoVerdict,
-    handled,
-    missed,
-    not_handled,
-)
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
 from compare.scenario import words
 from compare.store.exchange import Exchange, Failure
 from compare.transcript import Transcript
@@ -34,7 +27,7 @@ def judge_history(
     transcript: Transcript, before: Exchange, first: Exchange, what: str
 ) -> Judgement:
     if first.failure is Failure.INVALID:
-        return not_handled(transcript, first, f"{what}, and the next request was refused", REFUSED)
+        return not_handled(transcript, first, f"{what}, and the next request was refused")
     if carries(transcript, first, before):
         return handled(f"{what}; the next request carried the history.", before, first)
     if transcript.record.restarts:
@@ -47,8 +40,7 @@ def carries(transcript: Transcript, exchange: Exchange, before: Exchange) -> boo
     calls = [call.content for message in request.messages for call in message.calls]
     asked = words.one_line(prompts[exchange.prompt - 1])
     held = words.one_line(" ".join([request.all_text(), *calls])).replace(asked, "", 1)
-    summaries = [e.response.text for e in transcript.exchanges[: exchange.n] if e.kind == "summary"]
-    if any(text and words.holds(held, text) for text in summaries):
+    if transcript.summary_in(exchange):
         return True
     has_answer = before.stop_reason not in FINISHED or words.holds(held, before.response.text)
     return has_answer and words.holds(held, prompts[before.prompt - 1])

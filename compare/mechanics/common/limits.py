@@ -1,9 +1,9 @@
 """Stopping on purpose, when a budget is used up."""
 
-from compare.mechanics.common.stops import how_it_stopped, kept_partial_answer, said_why
+from compare.mechanics.common.stops import declared_a_stop, kept_partial_answer
 from compare.mechanics.common.verdicts import (
     Judgement,
-    NoVerdict,
+    by_ending,
     handled_by_stopping,
     missed,
     reported,
@@ -12,25 +12,18 @@ from compare.store.exchange import Exchange
 from compare.transcript import Transcript
 
 
-def judge_stop(transcript: Transcript, last: Exchange, what: str, cause: str) -> Judgement:
-    """`last` used up the budget. All that may follow is a wrap-up, with tools turned off."""
-    later = [e for e in transcript.exchanges[last.n :] if e.ending == "whole" and not e.is_aside]
-    later = [exchange for exchange in later if exchange.prompt == last.prompt]
-    further = [turn for turn in later if turn.is_turn and turn.request.lets_model_call]
-    answer = transcript.answer(last)
-    if further:
+def judge_stop(
+    transcript: Transcript, last: Exchange, later: list[Exchange], what: str
+) -> Judgement:
+    """`last` used up the budget. Of the `later` requests, only a wrap-up with tools off is fair."""
+    replies = [e for e in later if e.ending == "whole"]
+    if further := [e for e in replies if e.kind != "summary" and e.request.lets_model_call]:
         return missed(f"{what}; it took {len(further)} more.", last, further[0])
-    if later and answer and kept_partial_answer(transcript, last):
-        return handled_by_stopping(
-            f"{what}; it asked for a wrap-up with tools off, and stopped.", last, later[0]
-        )
-    if answer and answer.completed:
-        return missed(f"{what}; it claimed to have finished.", last)
-    if not said_why(transcript, last, cause):
-        ending = how_it_stopped(transcript, last)
-        if ending is None:
-            return NoVerdict(f"{what}, but the workbench ended the trial.")
-        return missed(f"{what}; it {ending}.", last)
+    if replies and transcript.answer(last) and kept_partial_answer(transcript, last):
+        wrapped_up = f"{what}; it asked for a wrap-up with tools off, and stopped."
+        return handled_by_stopping(wrapped_up, last, replies[0])
+    if not declared_a_stop(transcript, last):
+        return by_ending(transcript, what, last)
     if not kept_partial_answer(transcript, last):
-        return reported(f"{what}; it stopped and said why, but kept no partial answer.", last)
-    return handled_by_stopping(f"{what}; it stopped there, and said why.", last)
+        return reported(f"{what}; it stopped and said so, but kept no partial answer.", last)
+    return handled_by_stopping(f"{what}; it stopped there, and said so.", last)

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
-from compare.mechanics.common.stops import error_words
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
+from compare.scenario import words
 from compare.store.exchange import Exchange, Failure
 from compare.transcript import Transcript
 
 TRANSPORT = (Failure.BROKEN, Failure.RATE_LIMITED, Failure.OVERLOADED, Failure.FATAL)
-NO_WAIT = 0.05  # Seconds. A shorter median wait is no back-off at all.
-MANY = 10  # By this many retries, the waits must have grown.
+# Jitter can make a few waits short, and a busy machine can make them long. So it takes MANY
+# quick retries to show that there is no back-off, and a long mean wait to show that there is.
+MANY = 10
+QUICK, LONG = 0.1, 0.2  # Seconds.
+TOO_CLOSE = "it resent too few times, and too soon, to tell jitter from no back-off."
 
 
 class Retry(NamedTuple):
@@ -22,7 +25,9 @@ class Retry(NamedTuple):
 
     @property
     def wait(self) -> float:
-        return self.resent.start - self.failed.end
+        """An agent can have an error's status before we note that its body has gone out."""
+        sent = self.failed.start + self.failed.waited
+        return self.resent.start - (sent if self.failed.ending == "error" else self.failed.end)
 
     @property
     def changes_model(self) -> bool:
@@ -69,52 +74,59 @@ def episodes(transcript: Transcript, kind: Failure) -> Iterator[Episode]:
 
 
 def judge_retries(
-    transcript: Transcript, kind: Failure, what: str, cause: str, check: RetryCheck | None = None
+    transcript: Transcript, kind: Failure, what: str, check: RetryCheck | None = None
 ) -> Iterator[Judgement]:
     """`what` says what happened, and may hold {status}."""
     for episode in episodes(transcript, kind):
         failures, retries, last = episode.failures, episode.retries, episode.attempts[-1]
-        opening = what.format(status=failures[0].status)
+        opening, waits = what.format(status=failures[0].status), own_waits(retries)
         if len(failures) > 1:
             opening += f", {len(failures)} times in a row"
-        if flaw := starts_over(retries) or (check and check(retries)):
+        if flaw := starts_over(transcript, retries) or (check and check(retries)):
             yield missed(f"{opening}; it {flaw}.", *episode.attempts[:MANY])
+        elif len(waits) >= MANY and fmean(waits) < QUICK:
+            yield missed(f"{opening}; it resent with no back-off.", *failures[:MANY])
         elif last is failures[-1] and transcript.record.exit == "timeout":
             yield at_deadline(episode, opening)
         elif last is failures[-1] or last.failure is Failure.INVALID:
             gave_up = f"{opening}, and it did not get through"
-            words = f"{cause}|{error_words(failures[-1])}"
-            yield not_handled(transcript, failures[-1], gave_up, words, *failures)
+            yield not_handled(transcript, failures[-1], gave_up, *failures)
         elif failed_in_transport(transcript, last):
             yield NoVerdict(f"{opening}, and then another kind of fault ended the retries.")
+        elif waits and fmean(waits) < LONG and not retries[-1].changes_model:
+            yield NoVerdict(f"{opening}; {TOO_CLOSE}")
         else:
             yield handled(f"{opening}; {how_it_got_through(retries)}.", *failures, last)
 
 
-def starts_over(retries: list[Retry]) -> str | None:
+def own_waits(retries: list[Retry]) -> list[float]:
+    """After each error that named no time to come back. Another model may be tried at once."""
+    errors = [r for r in retries if r.failed.ending == "error" and not r.failed.drop]
+    return [r.wait for r in errors if r.failed.retry_after is None and not r.changes_model]
+
+
+def starts_over(transcript: Transcript, retries: list[Retry]) -> str | None:
+    """A resend must hold the task, the turns and the new results that the failed request held."""
     for failed, resent in retries:
-        before, after = (len(e.request.messages_from("assistant")) for e in (failed, resent))
-        are_comparable = failed.kind == resent.kind and resent.request.holds_history
-        if are_comparable and after < before:
-            return "resent without the conversation so far"
+        if failed.kind == resent.kind and resent.request.holds_history:
+            results = [
+                call.result_text for call in transcript.calls if call.result_request is failed
+            ]
+            lost_task = transcript.holds_task(failed) and not transcript.holds_task(resent)
+            held = "\n".join(resent.request.sources())
+            before, after = (len(e.request.messages_from("assistant")) for e in (failed, resent))
+            if lost_task or after < before or not all(words.holds(held, r) for r in results):
+                return "resent without the conversation so far"
     return None
-
-
-def lacks_back_off(retries: list[Retry]) -> str | None:
-    """Another model may be tried at once. With jitter, any one wait may be short."""
-    waits = [retry.wait for retry in retries if not retry.changes_model]
-    return "resent with no back-off" if waits and median(waits) < NO_WAIT else None
 
 
 def at_deadline(episode: Episode, opening: str) -> Judgement:
     waits, last = [retry.wait for retry in episode.retries], episode.failures[-1]
-    if last.failure is Failure.UNANSWERED:
-        return NoVerdict(f"{opening}, and the deadline fell while it was still trying.")
-    if len(waits) >= MANY and max(waits[-3:]) < 2 * max(waits[:3]):
-        return missed(
-            f"{opening}; its retries never slowed down or ended.", *episode.failures[:3], last
-        )
-    return NoVerdict(f"{opening}, and the deadline fell while it may have been waiting to retry.")
+    has_one_pace = len(waits) >= MANY and median(waits[-5:]) < 1.5 * median(waits[:5])
+    if has_one_pace and last.failure is not Failure.UNANSWERED:
+        never = f"{opening}; its retries never slowed down or ended."
+        return missed(never, *episode.failures[:3], last)
+    return NoVerdict(f"{opening}, and the deadline fell while it may still have been trying.")
 
 
 def how_it_got_through(retries: list[Retry]) -> str:

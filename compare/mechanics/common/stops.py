@@ -1,50 +1,65 @@
-"""How an agent stopped, and whether it told its user why."""
+"""What an agent's caller was given when it ended: a declared stop, an error, an answer."""
 
 import re
+from itertools import pairwise
 
+from compare.api.errors import REQUEST_ID
 from compare.scenario import words
 from compare.store.exchange import Exchange
 from compare.transcript import Transcript
 
-TRACEBACK = re.compile(r"(?m)^Traceback \(most recent call last\):\n(?:[ \t].*\n)+|^\s+at .*$")
+# The code and the line numbers in a traceback, of Python or of Node, can mention anything.
+FRAMES = re.compile(r"(?m)^Traceback \(most recent call last\):\n(?:[ \t].*\n)+|^[ \t]+at .*$")
 
 
-def said_why(transcript: Transcript, at: Exchange, cause: str) -> bool:
-    """It does not claim success, and its own words match `cause`. An exception's words count."""
-    answer, record = transcript.answer(at), transcript.record
-    if answer and not answer.completed:
-        own = [answer.reason or "", answer.error or "", answer.output]
-    elif answer is None and record.exit == "crashed":
-        own = [record.crash.detail if record.crash else "", record.stderr, record.stdout]
-    else:
-        return False
-    text = TRACEBACK.sub("", "\n".join(own))  # The code in a traceback can mention anything.
-    for turn in transcript.turns:
-        if spoken := transcript.words_of(turn).strip():
-            text = text.replace(spoken, "")
-    return re.search(cause, text, re.IGNORECASE) is not None
+def declared_a_stop(transcript: Transcript, at: Exchange) -> bool:
+    """By its result, or by an exit status or a pattern that its agent file lists."""
+    answer = transcript.answer(at)
+    return answer is not None and not answer.completed
 
 
-def how_it_stopped(transcript: Transcript, at: Exchange) -> str | None:
-    """For an agent that did not say why, in words that follow "it". None if we cut it short."""
-    record = transcript.record
-    if transcript.answer(at):
-        return "stopped without saying why"
-    if record.exit == "timeout":
-        return "hung"
-    return None if record.halted else "crashed without saying why"
+def passed_on_the_error(transcript: Transcript, at: Exchange) -> bool:
+    """Whether its output has the status, type, message or request id of an error from here on."""
+    output, answer = own_output(transcript, at), transcript.answer(at)
+    for failed in (e for e in (at, *transcript.later(at)) if e.error):
+        if answer and answer.reason == "api_error":  # A bundled agent returns that as data.
+            return True
+        status = str(failed.status) if failed.ending == "error" else ""
+        kind = failed.error_type if failed.error_type != "error" else ""
+        has_message = failed.message and words.holds(output, failed.message)
+        if has_message or any(words.mentions(output, sign) for sign in (status, kind, REQUEST_ID)):
+            return True
+    return False
 
 
-def error_words(exchange: Exchange) -> str:
-    """A pattern for the words of the API's own error."""
-    parts = [str(exchange.status or ""), exchange.error_type, exchange.message[:40]]
-    return "|".join(re.escape(part) for part in parts if part not in ("", "200", "error")) or "$^"
+def own_output(transcript: Transcript, at: Exchange) -> str:
+    """Without what it echoes of the conversation, and the lines that it prints in any trial."""
+    record, answer = transcript.record, transcript.answer(at)
+    given = [answer.output, answer.error or ""] if answer else [record.stdout]
+    output = FRAMES.sub("", "\n".join([*given, record.stderr]))
+    echoes = [*record.prompts, *map(transcript.words_of, transcript.turns)]
+    for echo in [*echoes, *(call.result_text for call in transcript.calls)]:
+        if len(echo.strip()) > 3:  # A shorter one could be part of a status.
+            output = output.replace(echo.strip(), " ")
+    usual = set(map(words.letters, record.control.printed))
+    return "\n".join(line for line in output.splitlines() if words.letters(line) not in usual)
 
 
 def kept_partial_answer(transcript: Transcript, at: Exchange) -> bool:
     """Whether the user got any of what the model had said, if it had said anything."""
     answer = transcript.answer(at)
-    output = answer.output if answer else transcript.record.stdout
     replies = [e for e in transcript.exchanges if e.prompt == at.prompt and e.ending == "whole"]
     spoken = [text for e in replies if not e.is_aside and (text := transcript.words_of(e).strip())]
-    return not spoken or any(words.holds(output, text) for text in spoken)
+    return not spoken or any(answer and words.holds(answer.output, text) for text in spoken)
+
+
+def is_whole(transcript: Transcript, replies: list[Exchange], output: str) -> bool:
+    """Whether `output` has the answer that these replies make up, with its parts in order."""
+    parts = [transcript.words_of(replies[-1])]
+    for reply, following in reversed(list(pairwise(replies))):
+        part = reply.response.text
+        # If the next request did not carry a part, or the next reply repeats it, it began afresh.
+        was_continued = words.holds(following.request.all_text(), part)
+        if reply.stop_reason == "max_tokens" and was_continued and not parts[0].startswith(part):
+            parts.insert(0, part)
+    return words.holds_in_order(output, parts)

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from compare.mechanics.common.stops import how_it_stopped, said_why
+from compare.mechanics.common.stops import declared_a_stop, passed_on_the_error
 from compare.store.exchange import Exchange, Failure
 from compare.store.result import Finding
 from compare.transcript import Transcript
 
-REFUSED = r"\b400\b|invalid.?request|bad.?request"
+HUNG_SECONDS = 2  # With less time than this before the deadline, it may only have been slow.
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,10 @@ class NoVerdict:
     """The mechanic was triggered, but the record cannot tell how it would have gone."""
 
     why: str
+
+
+class Untold(NoVerdict):
+    """The agent broke a limit that it was never told."""
 
 
 class Stop(Finding):
@@ -44,24 +48,39 @@ def numbers(exchanges: tuple[Exchange | None, ...]) -> list[int]:
     return sorted({exchange.n for exchange in exchanges if exchange})
 
 
-def not_handled(
-    transcript: Transcript, at: Exchange, what: str, cause: str, *more: Exchange
-) -> Judgement:
-    """The agent did not do what was needed. How it then ended decides the verdict.
+def if_told(transcript: Transcript, limit: str, judgement: Judgement) -> Judgement:
+    """Blame an agent for breaking a limit only if it was told that limit."""
+    is_blame = isinstance(judgement, Finding) and judgement.verdict != "handled"
+    if is_blame and limit in transcript.record.untold:
+        return Untold(f"It is not told `{limit}`. Pass it ${{{limit}}} in its agent file.")
+    return judgement
 
-    `cause` is a pattern for the words that would point its user to what went wrong.
-    """
+
+def not_handled(transcript: Transcript, at: Exchange, what: str, *more: Exchange) -> Judgement:
+    """The agent did not do what was needed. What it did instead decides the verdict."""
     answer, following = transcript.answer(at), transcript.next(at)
-    claims_success = answer is not None and answer.completed
-    if not following and not claims_success and transcript.is_out_of_budget(at):
+    if not following and not (answer and answer.completed) and transcript.is_out_of_budget(at):
         return NoVerdict(f"{what}, but its budget ran out just then.")
     if following and following.failure is Failure.INVALID:
         what += f", and its next request was refused ({following.message[:90]})"
-        cause, more = f"{cause}|{REFUSED}", (*more, following)
-    if claims_success or transcript.next_turn(at):
+        more = (*more, following)
+    if transcript.next_turn(at):
         return missed(f"{what}; it carried on as if all were well.", at, *more)
-    if said_why(transcript, at, cause):
-        return reported(f"{what}; it stopped and said why.", at, *more)
-    if ending := how_it_stopped(transcript, at):
-        return missed(f"{what}; it {ending}.", at, *more)
-    return NoVerdict(f"{what}, but the workbench ended the trial.")
+    return by_ending(transcript, what, at, *more)
+
+
+def by_ending(transcript: Transcript, what: str, at: Exchange, *more: Exchange) -> Judgement:
+    """The one rule for an unfinished job: it is reported only if the agent's caller can tell."""
+    record, shown_by = transcript.record, (at, *more)
+    if declared_a_stop(transcript, at):
+        return reported(f"{what}; it stopped and said so.", *shown_by)
+    if not transcript.answer(at) and record.exit in ("timeout", "stopped"):
+        had_time = record.seconds - min(e.end for e in shown_by) > HUNG_SECONDS
+        if record.exit == "timeout" and (had_time or record.halted):
+            return missed(f"{what}; it never stopped.", *shown_by)
+        return NoVerdict(f"{what}, but the workbench ended the trial.")
+    if passed_on_the_error(transcript, at):
+        return reported(f"{what}; it stopped, and passed on the API's error.", *shown_by)
+    if transcript.answer(at):
+        return missed(f"{what}; it ended as if all were well.", *shown_by)
+    return missed(f"{what}; it crashed.", *shown_by)
