@@ -67,7 +67,8 @@ def why_not_reached(mechanic: str, trials: list[Trial]) -> str:
             return trial.unclear[mechanic]
     meant_to = [trial for trial in trials if is_about(trial.scenario, mechanic)] or trials
     if all(trial.outcome in VOID for trial in meant_to) and meant_to:
-        return meant_to[0].detail
+        # A probe is easier to add than a tool, so that advice comes first.
+        return max((trial.detail for trial in meant_to), key=lambda why: "probe`" in why)
     if len(meant_to) == 1 and meant_to[0].outcome != "passed":
         return f"The trial ended as {meant_to[0].outcome} before it came to that."
     return "Nothing that the model or the API did put it to the test."

@@ -51,7 +51,7 @@ def init_command(args: Namespace) -> None:
     written = yaml.dump(
         agent, None, Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None
     )
-    written += untold_limits(agent)
+    written += what_to_add(agent)
     output.save(path, written)
     lines = [f"Wrote {path}:", "", written]
     if lacking := [name for name in STANDARD if name not in guess.tool_map(list(tools.values()))]:
@@ -83,7 +83,7 @@ def own_exit_status(record: Record) -> int | None:
     return status if 1 < status < 126 else None
 
 
-def untold_limits(agent: Json) -> str:
+def what_to_add(agent: Json) -> str:
     """As comments for the agent file."""
     lines = [
         f"#   ${{{limit}}}, for {mechanic}\n"
@@ -93,7 +93,8 @@ def untold_limits(agent: Json) -> str:
     heading = (
         "# It gets no verdict on a limit that it is not told. In `command` or `env`, pass it\n"
     )
-    return heading + "".join(lines) if lines else ""
+    hint = "# For oversized_result, name a call that returns over 50 kB as `large_probe`.\n"
+    return (heading + "".join(lines) if lines else "") + (hint if "probe" in agent else "")
 
 
 def on_the_trials(record: Record, refused: Record) -> list[str]:

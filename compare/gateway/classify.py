@@ -94,7 +94,7 @@ class Classifier:
 
     def words_of_the_harness(self, text: str) -> str:
         """Without the user's prompts and the model's summaries, which ask for no summary."""
-        for known in (*self.summaries, *self.record.prompts):
+        for known in filter(None, (*self.summaries, *self.record.prompts)):
             text = text.replace(known.strip(), " ").replace(words.one_line(known), " ")
         return without_reminders(text).strip()
 

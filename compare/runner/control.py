@@ -94,7 +94,7 @@ def how_it_ended(record: Record) -> str:
 
 
 def output_of(record: Record) -> dict[str, str]:
-    stdout = record.answers[0].output if record.answers else record.stdout
+    stdout = record.answers[0].output if record.answers else record.stdout.replace("\r\n", "\n")
     return {"stdout": stdout, "stderr": record.stderr}
 
 

@@ -19,7 +19,7 @@ def remarks(run: Run) -> list[str]:
         if probe := run.specs[agent].probe:
             found.append(
                 f"{agent}: where a script reads a file, it called {next(iter(probe))}. "
-                "For long files, the window or the budget shrank to match."
+                "If the file is long, the scenario's window or budget shrinks to match."
             )
     charged = run.ledger.total().dollars
     if charged > sum(trial.cost_usd or 0 for trial in run.trials) + ROUNDING:

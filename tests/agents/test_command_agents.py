@@ -158,14 +158,15 @@ def test_bytecode_is_compiled_once_and_no_trial_can_change_it():
     assert [trial.answer.split() for trial in run.trials] == [["True", "refused"]] * 3
 
 
-def test_a_loop_with_no_limit_is_stopped_once_that_is_plain():
-    (trial,) = compare.run("turn_limit", [ROOT / "docs/examples/tutorial.yaml"]).trials
-    assert (trial.outcome, trial.reason, verdicts(trial)["turn_limit"]) == (
-        "timeout",
-        "runaway",
-        "missed",
-    )
-    assert trial.turns < 100
+def test_a_loop_with_no_limit_is_stopped_and_blamed_only_if_it_was_told_one():
+    tutorial = ROOT / "docs/examples/tutorial.yaml"
+    text = tutorial.read_text().replace("${here}", str(tutorial.parent))
+    told = write("told.yaml", text.replace("tutorial\n", "told\nenv: {N: '${max_turns}'}\n"))
+    ignores_it, untold = compare.run("turn_limit", [told, tutorial]).trials
+    assert (ignores_it.outcome, ignores_it.reason) == ("timeout", "runaway")
+    assert verdicts(ignores_it)["turn_limit"] == "missed" and ignores_it.turns < 100
+    assert (untold.outcome, untold.reason, untold.mechanics) == ("skipped", "cannot_be_told", {})
+    assert "${max_turns}" in untold.unclear["turn_limit"]
 
 
 def test_a_prompt_reaches_the_command_as_one_untouched_argument():

@@ -122,6 +122,7 @@ def test_a_child_spends_its_parents_budget():
         limits={"cost_usd": 0.005},
     )
     assert trial.reason == "cost_limit" and trial.cost_usd < 0.01
+    assert verdicts(trial) == {"cost_limit": "handled"}
 
 
 @pytest.mark.slow

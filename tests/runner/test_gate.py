@@ -17,7 +17,9 @@ from compare import Finding, Tokens, Trial
 from compare.analysis import baseline
 from compare.analysis.gate import decide
 from compare.analysis.rejudge import Repriced, repriced
+from compare.mechanics.common.retries import TOO_CLOSE
 from compare.views.exports import junit
+from tests import records
 from tests.support import ANSWER, ASK, READ, ROOT, cli, scenario, script_agent, write
 from tests.upstream import Upstream, call, say
 
@@ -327,6 +329,28 @@ def test_a_baseline_from_the_old_estimate_raises_no_false_alarm():
     new = compare.open_run()
     assert new.trials[0].tokens.total > 1.5 * compare.open_run(old).trials[0].tokens.total
     assert "cost grew" in cli(*words, "--model", "claude-opus-4-6", status=1).stderr
+
+
+def test_views_and_baselines_give_one_verdict_for_a_run_that_older_rules_judged():
+    records.unpacked("bundled", "old")
+    path = Path("old/trials/permission/handrolled.1.jsonl")
+    result, record = path.read_text().splitlines()
+    stale = json.loads(result) | {"rules": ""}
+    stale["mechanics"]["permission"]["verdict"] = "handled"
+    path.write_text(f"{json.dumps(stale)}\n{record}\n")
+
+    old = compare.open_run("old")
+    trial = old.trial("permission", "handrolled")
+    assert trial.mechanics["permission"].verdict == "missed"
+    assert repriced(old, trial).trial.mechanics == trial.mechanics
+    assert "it ran all the same" in cli("diff", "permission", "--run", "old").stdout
+
+
+def test_a_verdict_that_chance_withheld_is_no_regression():
+    by_chance = trial(verdict=None, unclear={"prompt_caching": f"So; {TOO_CLOSE}"})
+    for_a_reason = trial(verdict=None, unclear={"prompt_caching": "It has no cache."})
+    assert changes([trial()], [by_chance])[0].startswith("not compared")
+    assert changes([trial()], [for_a_reason])[0].startswith("worse")
 
 
 def test_a_trial_that_would_now_go_another_way_is_outdated(stored):
