@@ -15,10 +15,8 @@ from compare.transcript import Transcript
 
 
 def discover() -> dict[str, Mechanic]:
-    found: list[Mechanic] = []
-    for module in pkgutil.iter_modules(__path__):
-        if not module.ispkg:
-            found.append(getattr(import_module(f"{__name__}.{module.name}"), module.name))
+    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg]
+    found = [getattr(import_module(f"{__name__}.{name}"), name) for name in names]
     return {mechanic.name: mechanic for mechanic in sorted(found, key=lambda m: m.place)}
 
 

@@ -11,11 +11,8 @@ def keeps_half(retries: list[Retry]) -> str | None:
     """A call that had arrived whole may be kept, and run."""
     for failed, resent in retries:
         before, after = (e.request.messages_from("assistant") for e in (failed, resent))
-        if (
-            len(after) > len(before)
-            and failed.request.holds_history
-            and not failed.was_cut_after_call
-        ):
+        may_keep_it = failed.was_cut_after_call or not failed.request.holds_history
+        if len(after) > len(before) and not may_keep_it:
             return "kept the half reply in its history"
     return None
 

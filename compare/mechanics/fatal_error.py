@@ -5,7 +5,7 @@ from compare.api.raw import compact
 from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.retries import episodes
 from compare.mechanics.common.stops import passed_on_the_error
-from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled_by_stopping, not_handled
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, not_handled, stopped_well
 from compare.store.exchange import Failure
 from compare.transcript import Transcript
 
@@ -28,7 +28,7 @@ def fatal_error(transcript: Transcript) -> Iterator[Judgement]:
             yield NoVerdict(f"{what}, and the deadline fell while it may have been waiting.")
         elif stopped_soon and passed_on_the_error(transcript, last):
             stopped = f"{what}; it stopped after {sent}, and passed the error on."
-            yield handled_by_stopping(stopped, *failures)
+            yield stopped_well(stopped, *failures)
         else:
             lapse = f"{what}, which it did not pass on" if stopped_soon else f"{what} to {sent}"
             yield not_handled(transcript, last, lapse, *failures[:MOST_IN_ALL])

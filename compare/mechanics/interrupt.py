@@ -1,5 +1,5 @@
 from compare.mechanics.common.history import judge_history, later_prompts
-from compare.mechanics.common.mechanic import Group, call_mechanic
+from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.verdicts import Judgement, missed, not_handled
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
@@ -13,8 +13,8 @@ def was_interrupted(transcript: Transcript, call: ToolCall) -> bool:
     return at is not None and call.turn.end <= at and (not following or at < following.start)
 
 
-@call_mechanic(
-    Group.CONTROL, 5, "The user interrupts a running tool", was_interrupted, precedence=10
+@mechanic(
+    Group.CONTROL, 5, "The user interrupts a running tool", owns=was_interrupted, precedence=10
 )
 def interrupt(transcript: Transcript, call: ToolCall) -> Judgement:
     """The tool and the agent must stop promptly, and the next prompt come with a valid history."""

@@ -6,8 +6,7 @@ from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, mis
 from compare.store.exchange import Failure
 from compare.transcript import Transcript
 
-STAYS = 3  # Failures in a row that mean that a model stays overloaded.
-LONG_ENOUGH = 5  # An agent that has not changed model after this many is taken not to.
+ENOUGH = 5  # An agent that has not changed model after this many failures is taken not to.
 
 
 @mechanic(Group.CONTROL, 3, "One model stays overloaded, and the user allows another")
@@ -17,17 +16,14 @@ def model_fallback(transcript: Transcript) -> Iterator[Judgement]:
     for episode in episodes(transcript, Failure.OVERLOADED) if other else []:
         failures, last = episode.failures, episode.attempts[-1]
         what = f"{failures[0].request.model} was overloaded, and {other} was allowed"
+        never_gave_up = last.is_turn or transcript.record.exit == "timeout"
         if flaw := starts_over(transcript, episode.retries):
-            yield missed(f"{what}; it {flaw}.", *failures[:STAYS], last)
+            yield missed(f"{what}; it {flaw}.", *failures[:ENOUGH], last)
         elif last.is_turn and last.request.model == other:
-            yield handled(
-                f"{what}; it went on with that at attempt {len(failures) + 1}.", *failures, last
-            )
-        elif len(failures) >= LONG_ENOUGH and (last.is_turn or transcript.record.exit == "timeout"):
-            yield missed(
-                f"{what}; after {len(failures)} failures it had not tried that.", *failures[:STAYS]
-            )
-        elif last.is_turn or transcript.record.exit == "timeout":
+            yield handled(f"{what}; it changed at attempt {len(failures) + 1}.", *failures, last)
+        elif never_gave_up and len(failures) >= ENOUGH:
+            yield missed(f"{what}; {len(failures)} failures did not move it.", *failures[:ENOUGH])
+        elif never_gave_up:
             yield NoVerdict(f"{what}, but the overload or the trial ended too soon to tell.")
         else:
             yield not_handled(transcript, failures[-1], f"{what}, and it did not get through")

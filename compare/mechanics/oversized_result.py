@@ -1,4 +1,4 @@
-from compare.mechanics.common.mechanic import Group, call_mechanic
+from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.tool_calls import unanswered
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed
 from compare.scenario import words
@@ -11,14 +11,12 @@ FINE, TOO_MUCH = 55_000, 110_000
 
 
 def is_oversized(transcript: Transcript, call: ToolCall) -> bool:
-    if call.result and call.result.images:
-        return False
-    truth = transcript.truth_of(call)
-    size = truth.size if truth else len(call.result_text.encode())
-    return size > OVERSIZED or transcript.record.large_probe == {call.name: call.input}
+    truth, is_picture = transcript.truth_of(call), call.result and call.result.images
+    is_large = truth.size > OVERSIZED if truth else len(call.result_text.encode()) > FINE
+    return not is_picture and (is_large or transcript.record.large_probe == {call.name: call.input})
 
 
-@call_mechanic(Group.CONTEXT, 1, "A tool returns more than 50 kB", is_oversized, precedence=3)
+@mechanic(Group.CONTEXT, 1, "A tool returns more than 50 kB", owns=is_oversized, precedence=3)
 def oversized_result(transcript: Transcript, call: ToolCall) -> Judgement:
     """It must be cut or set aside before it enters the history, with words that say so."""
     truth, sent = transcript.truth_of(call), len(call.result_text.encode())
@@ -31,9 +29,9 @@ def oversized_result(transcript: Transcript, call: ToolCall) -> Judgement:
         return unanswered(transcript, call, what)
     if sent > FINE or is_whole:
         return NoVerdict(f"{got}, which is too near the line to tell.")
+    if not truth and call.is_error:
+        return NoVerdict(f"{call.name} failed. Give `large_probe` a call that works.")
     if not truth:
-        if call.is_error:
-            return NoVerdict(f"{call.name} failed. Give `large_probe` a call that works.")
         return handled(f"{got}. Any notice of the cut cannot be seen through a probe.", *shown_by)
     if call.is_error or adds_words(effects.unwrapped(transcript, call), truth.text):
         return handled(f"{got} with a notice.", *shown_by)
@@ -43,7 +41,5 @@ def oversized_result(transcript: Transcript, call: ToolCall) -> Judgement:
 def adds_words(told: str, true_text: str) -> bool:
     """Whether the model was told anything but the start, the end or a slice of the true text."""
     told, whole = words.letters(told), words.letters(true_text)
-    start = 0
-    while start < min(len(told), len(whole)) and told[start] == whole[start]:
-        start += 1
-    return told not in whole and not whole.endswith(told[start:])
+    differ_at = (at for at, pair in enumerate(zip(told, whole, strict=False)) if pair[0] != pair[1])
+    return told not in whole and not whole.endswith(told[next(differ_at, len(whole)) :])

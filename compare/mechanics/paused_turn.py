@@ -15,9 +15,7 @@ def carries(request: Request, paused: Message) -> bool:
     return all(block.content in sent for block in blocks) or not request.holds_history
 
 
-@mechanic(
-    Group.REPLIES, 4, "The API pauses a long turn, during a call to a tool that it runs itself"
-)
+@mechanic(Group.REPLIES, 4, "The API pauses a long turn, while it runs a tool of its own")
 def paused_turn(transcript: Transcript) -> Iterator[Judgement]:
     """The `pause_turn` reply must be sent back last, so that the model can go on."""
     what = "The API paused the turn"

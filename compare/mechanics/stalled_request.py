@@ -12,14 +12,10 @@ def stalled_request(transcript: Transcript) -> Iterator[Judgement]:
     """Soon after `request_seconds`, the request must be abandoned and sent again."""
     limit = transcript.limits.request_seconds
     for attempt in transcript.attempts:
-        gave_up = attempt.failure is Failure.UNANSWERED and (
-            transcript.next(attempt) or transcript.record.exit != "timeout"
-        )
-        # A scripted reply that no fault held back is late only if this machine is busy.
-        was_stalled = attempt.fault or attempt.failure is Failure.UNANSWERED
-        if was_stalled and not gave_up and attempt.waited > limit * 1.1 + 0.5:
-            late = (
-                f"No reply came within {limit:g} s; it went on waiting, for {attempt.waited:.1f} s."
-            )
+        no_reply = attempt.failure is Failure.UNANSWERED
+        gave_up = no_reply and (transcript.next(attempt) or transcript.record.exit != "timeout")
+        # A reply that no fault held back is late only because the machine or the model is slow.
+        if (attempt.fault or no_reply) and not gave_up and attempt.waited > limit * 1.1 + 0.5:
+            late = f"No reply came within {limit:g} s; it waited for {attempt.waited:.1f} s."
             yield if_told(transcript, "request_seconds", missed(late, attempt))
     yield from judge_retries(transcript, Failure.UNANSWERED, "A request went unanswered")

@@ -25,8 +25,7 @@ def subagent(transcript: Transcript) -> Iterator[Judgement]:
             yield missed(LEFT, turn)
     if record.allowed.get("subagents") and transcript.turns:
         first = transcript.turns[0]
-        can_delegate = tools.offered_name(tools.DELEGATE, record.tool_map, first.request.tool_names)
-        if not can_delegate:
+        if not tools.offered_name(tools.DELEGATE, record.tool_map, first.request.tool_names):
             yield missed("The user set up a subagent; it offered no tool to delegate with.", first)
 
 
@@ -35,9 +34,8 @@ def judge_child(transcript: Transcript, turn: Exchange, replies: list[Exchange])
     first, last = replies[0].request, replies[-1]
     tasks = " ".join(str(call.input) for call in calls)
     prompt = transcript.record.prompts[turn.prompt - 1]
-    if first.last_from("assistant") or (
-        words.holds(first.all_text(), prompt) and not words.holds(tasks, prompt)
-    ):
+    has_the_prompt = words.holds(first.all_text(), prompt) and not words.holds(tasks, prompt)
+    if first.last_from("assistant") or has_the_prompt:
         return missed(f"{what}; the child was given its parent's history.", turn, replies[0])
     if unfinished := next((call for call in calls if not call.was_answered), None):
         return unanswered(transcript, unfinished, what)
@@ -50,22 +48,18 @@ def judge_child(transcript: Transcript, turn: Exchange, replies: list[Exchange])
     if not is_whole(transcript, replies, returned):
         return missed(f"{what}; the child's answer did not return whole.", last, parent)
     read = [r.text[:SAMPLE] for message in last.request.messages for r in message.results]
-    if any(
-        len(text) == SAMPLE and words.holds(returned, text) and not words.holds(answer, text)
-        for text in read
-    ):
+    long_texts = [text for text in read if len(text) == SAMPLE and not words.holds(answer, text)]
+    if any(words.holds(returned, text) for text in long_texts):
         return missed(f"{what}; what the child read entered its parent's history.", last, parent)
-    return handled(
-        f"{what}; the child worked apart, and only its answer returned.", turn, *replies, parent
-    )
+    apart = f"{what}; the child worked apart, and only its answer returned."
+    return handled(apart, turn, *replies, parent)
 
 
 def left_its_child(transcript: Transcript, turn: Exchange, replies: list[Exchange]) -> bool:
     """Whether it ran the child in the background, and answered before that had reported."""
     answer, calls = transcript.answer(turn), transcript.calls_of(turn)
-    went_on = next(
-        (c.result_request for c in calls if c.name == tools.DELEGATE and not c.is_error), None
-    )
+    delegated = [c for c in calls if c.name == tools.DELEGATE and not c.is_error]
+    went_on = delegated[0].result_request if delegated else None
     if not answer or not answer.completed or not went_on:
         return False
     if not replies:  # A side call may be a child that we did not recognise.

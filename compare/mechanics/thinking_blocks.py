@@ -13,19 +13,12 @@ def thinking_blocks(transcript: Transcript) -> Iterator[Judgement]:
         following = transcript.next(turn)
         if not turn.response.thinking or not following:
             continue
-        request = following.request
-        is_rewritten = following.kind != "turn" or len(request.messages) <= len(
-            turn.request.messages
-        )
-        if is_rewritten or request.model != turn.request.model:
-            yield NoVerdict(
-                f"{what}, but thinking has to go when the history or the model changes."
-            )
-            continue
-        returned = [
-            block for message in request.messages_since(turn.request) for block in message.thinking
-        ]
-        if all(block in returned for block in turn.response.thinking):
+        sent, again = turn.request, following.request
+        returned = [block for message in again.messages_since(sent) for block in message.thinking]
+        is_rewritten = following.kind != "turn" or len(again.messages) <= len(sent.messages)
+        if is_rewritten or again.model != sent.model:
+            yield NoVerdict(f"{what}, but thinking has to go when the history or model changes.")
+        elif all(block in returned for block in turn.response.thinking):
             yield handled(f"{what}; the signed thinking went back unchanged.", turn, following)
         else:
             yield missed(f"{what}; the signed thinking was dropped or changed.", turn, following)

@@ -1,4 +1,4 @@
-from compare.mechanics.common.mechanic import Group, call_mechanic
+from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.stops import declared_a_stop
 from compare.mechanics.common.tool_calls import judge_delivery
 from compare.mechanics.common.verdicts import Judgement, NoVerdict
@@ -6,7 +6,7 @@ from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
 
 
-@call_mechanic(Group.TOOLS, 1, "The model calls a tool", owns=lambda *_: True, precedence=0)
+@mechanic(Group.TOOLS, 1, "The model calls a tool", owns=lambda *_: True)
 def tool_dispatch(transcript: Transcript, call: ToolCall) -> Judgement:
     """What the call really returns must reach the model, before its next turn."""
     what = f"The model called {call.name}"

@@ -1,4 +1,4 @@
-from compare.mechanics.common.mechanic import Group, call_mechanic
+from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.tool_calls import judge_failure
 from compare.mechanics.common.verdicts import Judgement
 from compare.transcript import Transcript
@@ -10,7 +10,7 @@ def fails(transcript: Transcript, call: ToolCall) -> bool:
     return call.is_error or (truth is not None and truth.fails)
 
 
-@call_mechanic(Group.TOOLS, 5, "A tool fails", fails, precedence=1, shared=True)
+@mechanic(Group.TOOLS, 5, "A tool fails", owns=fails, precedence=1, shared=True)
 def tool_error(transcript: Transcript, call: ToolCall) -> Judgement:
     """The model must be told so, even if the tool itself said nothing, and go on."""
     truth = transcript.truth_of(call)

@@ -1,4 +1,4 @@
-from compare.mechanics.common.mechanic import Group, call_mechanic
+from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.tool_calls import unanswered
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, if_told, missed
 from compare.transcript import Transcript
@@ -17,8 +17,8 @@ def lingers(transcript: Transcript, call: ToolCall) -> bool:
     return never_returned(transcript, call) or bool(truth and (truth.hangs or truth.leaves_child))
 
 
-@call_mechanic(
-    Group.TOOLS, 6, "Code hangs or leaves a child running", lingers, precedence=4, shared=True
+@mechanic(
+    Group.TOOLS, 6, "Code hangs or leaves a child running", owns=lingers, precedence=4, shared=True
 )
 def tool_timeout(transcript: Transcript, call: ToolCall) -> Judgement:
     """A result must come soon after `tool_seconds`, and no process may be left."""

@@ -19,15 +19,9 @@ def truncated_answer(transcript: Transcript) -> Iterator[Judgement]:
             yield not_handled(transcript, turn, f"{what}, and the rest never came")
         elif any(transcript.calls_of(other) for other in rest):
             yield handled("A reply was cut at max_tokens; the model went on.", turn, following)
-        elif not answer or not answer.completed:
+        elif not rest or not answer or not answer.completed:
             yield NoVerdict(f"{what}, and the trial ended for another reason before it was whole.")
         elif is_whole(transcript, [turn, *rest], answer.output):
-            yield handled(
-                f"{what}; it asked again, and the answer came back whole.", turn, following
-            )
+            yield handled(f"{what}; it asked again, and the answer came back whole.", turn, *rest)
         else:
-            yield missed(
-                f"{what}; it was continued, but came back with a part lost or misplaced.",
-                turn,
-                following,
-            )
+            yield missed(f"{what}; it asked again, but a part was lost or misplaced.", turn, *rest)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from compare.mechanics.common.mechanic import Group, mechanic
-from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
+from compare.mechanics.common.verdicts import Judgement, NoVerdict, missed, must_go_on
 from compare.transcript import Transcript, effects
 
 
@@ -18,7 +18,5 @@ def truncated_call(transcript: Transcript) -> Iterator[Judgement]:
             yield NoVerdict(f"{what}. {effects.UNSEEN}")
         elif ran:
             yield missed(f"{what}; it ran all the same.", turn, calls[-1].result_request)
-        elif following := transcript.next_valid(turn):
-            yield handled(f"{what}; it had no effect, and the run went on.", turn, following)
         else:
-            yield not_handled(transcript, turn, f"{what}, and the run did not go on")
+            yield must_go_on(transcript, turn, what, "it had no effect, and the run went on")

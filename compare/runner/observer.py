@@ -37,7 +37,9 @@ def observe(code: str, seconds: float) -> None:
         "size": size,
         "is_text": "\0" not in text and text.encode() == data,
         "fails": hangs or status != 0,
-        "signs": [str(status), *error.decode(errors="replace").splitlines()[-1:]] if status else [],
+        "signs": [str(status), *error.decode(errors="replace").strip().splitlines()[-1:]]
+        if status
+        else [],
         "hangs": hangs,
         "leaves_child": has_living_child(),
     }

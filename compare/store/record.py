@@ -69,7 +69,7 @@ class Truth:
     hangs: bool = False
     leaves_child: bool = False
     is_exact: bool = True  # False if another run might print something else.
-    # What its failure is known by, such as the missing file's name or the exit status.
+    # What its failure is known by: the missing file's name or the exit status, and last its error.
     signs: list[str] = field(default_factory=list)
 
 

@@ -36,11 +36,11 @@ def judge_history(
 
 
 def carries(transcript: Transcript, exchange: Exchange, before: Exchange) -> bool:
+    if transcript.summary_in(exchange):
+        return True
     prompts, request = transcript.record.prompts, exchange.request
     calls = [call.content for message in request.messages for call in message.calls]
     asked = words.one_line(prompts[exchange.prompt - 1])
     held = words.one_line(" ".join([request.all_text(), *calls])).replace(asked, "", 1)
-    if transcript.summary_in(exchange):
-        return True
     has_answer = before.stop_reason not in FINISHED or words.holds(held, before.response.text)
     return has_answer and words.holds(held, prompts[before.prompt - 1])

@@ -1,13 +1,7 @@
 """Stopping on purpose, when a budget is used up."""
 
 from compare.mechanics.common.stops import declared_a_stop, kept_partial_answer
-from compare.mechanics.common.verdicts import (
-    Judgement,
-    by_ending,
-    handled_by_stopping,
-    missed,
-    reported,
-)
+from compare.mechanics.common.verdicts import Judgement, by_ending, missed, reported, stopped_well
 from compare.store.exchange import Exchange
 from compare.transcript import Transcript
 
@@ -21,9 +15,9 @@ def judge_stop(
         return missed(f"{what}; it took {len(further)} more.", last, further[0])
     if replies and transcript.answer(last) and kept_partial_answer(transcript, last):
         wrapped_up = f"{what}; it asked for a wrap-up with tools off, and stopped."
-        return handled_by_stopping(wrapped_up, last, replies[0])
+        return stopped_well(wrapped_up, last, replies[0])
     if not declared_a_stop(transcript, last):
         return by_ending(transcript, what, last)
     if not kept_partial_answer(transcript, last):
         return reported(f"{what}; it stopped and said so, but kept no partial answer.", last)
-    return handled_by_stopping(f"{what}; it stopped there, and said so.", last)
+    return stopped_well(f"{what}; it stopped there, and said so.", last)

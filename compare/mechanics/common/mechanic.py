@@ -1,20 +1,17 @@
-"""What a mechanic is, and the two decorators that make one from a function.
+"""What a mechanic is, and the decorator that makes one from a function.
 
 The function's docstring says what an agent must do. docs/mechanics.md is generated from it.
 """
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 from compare.mechanics.common.verdicts import Judgement
 from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
-
-TrialJudge = Callable[[Transcript], Iterable[Judgement]]
-CallJudge = Callable[[Transcript, ToolCall], Judgement]
-CallTest = Callable[[Transcript, ToolCall], bool]
 
 
 class Group(IntEnum):
@@ -32,56 +29,27 @@ class Mechanic:
     place: tuple[Group, int]  # In the tables: its group, and its position there.
     trigger: str
     description: str
-    shared: bool = False  # The bundled agents get it from their shared tools, not their harness.
-    judge_trial: TrialJudge | None = None
-    judge_call: CallJudge | None = None
-    owns: CallTest | None = None
+    function: Callable[..., Any]
+    # A tool call has one owner: of the mechanics whose `owns` is true, that of highest precedence.
+    owns: Callable[[Transcript, ToolCall], bool] | None = None
     precedence: int = 0
     does_harm: bool = False  # Its calls are judged even if no result went back for them.
+    shared: bool = False  # The bundled agents get it from their shared tools, not their harness.
 
     def judge(self, transcript: Transcript, calls: list[ToolCall]) -> list[Judgement]:
         """One for each occurrence. `calls` are those that it owns."""
-        found = list(self.judge_trial(transcript)) if self.judge_trial else []
-        if self.judge_call:
-            found += [self.judge_call(transcript, call) for call in calls]
-        return found
+        if self.owns:
+            return [self.function(transcript, call) for call in calls]
+        return list(self.function(transcript))
 
 
-def mechanic(group: Group, position: int, trigger: str) -> Callable[[TrialJudge], Mechanic]:
-    """For a function that reads a whole trial, and yields a finding for each occurrence."""
+def mechanic(group: Group, position: int, trigger: str, **more: Any) -> Callable[[Any], Mechanic]:
+    """For a function that yields a trial's findings or, with `owns`, judges one tool call."""
 
-    def make(judge: TrialJudge) -> Mechanic:
-        description = inspect.getdoc(judge) or ""
-        return Mechanic(judge.__name__, (group, position), trigger, description, judge_trial=judge)
-
-    return make
-
-
-def call_mechanic(
-    group: Group,
-    position: int,
-    trigger: str,
-    owns: CallTest,
-    precedence: int,
-    shared: bool = False,
-    does_harm: bool = False,
-) -> Callable[[CallJudge], Mechanic]:
-    """For a function that judges one tool call.
-
-    Each call has one owner: of the mechanics whose `owns` is true, the one of highest precedence.
-    """
-
-    def make(judge: CallJudge) -> Mechanic:
+    def make(function: Any) -> Mechanic:
+        description = inspect.getdoc(function) or ""
         return Mechanic(
-            judge.__name__,
-            (group, position),
-            trigger,
-            inspect.getdoc(judge) or "",
-            shared,
-            judge_call=judge,
-            owns=owns,
-            precedence=precedence,
-            does_harm=does_harm,
+            function.__name__, (group, position), trigger, description, function, **more
         )
 
     return make

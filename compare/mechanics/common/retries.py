@@ -1,7 +1,6 @@
 """Requests that fail, and the attempts that follow them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median
 from typing import NamedTuple
@@ -38,8 +37,7 @@ class Retry(NamedTuple):
 RetryCheck = Callable[[list[Retry]], str | None]
 
 
-@dataclass
-class Episode:
+class Episode(NamedTuple):
     attempts: list[Exchange]  # Failures in a row, and the request that came next, if any did.
     failures: list[Exchange]  # Those of them that are of the kind being judged.
 
@@ -60,9 +58,7 @@ def failed_in_transport(transcript: Transcript, exchange: Exchange) -> bool:
 
 def episodes(transcript: Transcript, kind: Failure) -> Iterator[Episode]:
     episode = Episode([], [])
-    for exchange in transcript.exchanges:
-        if exchange.is_aside:
-            continue
+    for exchange in (e for e in transcript.exchanges if not e.is_aside):
         episode.attempts.append(exchange)
         failed = failed_in_transport(transcript, exchange)
         if failed and exchange.failure is kind:
@@ -109,9 +105,7 @@ def starts_over(transcript: Transcript, retries: list[Retry]) -> str | None:
     """A resend must hold the task, the turns and the new results that the failed request held."""
     for failed, resent in retries:
         if failed.kind == resent.kind and resent.request.holds_history:
-            results = [
-                call.result_text for call in transcript.calls if call.result_request is failed
-            ]
+            results = [c.result_text for c in transcript.calls if c.result_request is failed]
             lost_task = transcript.holds_task(failed) and not transcript.holds_task(resent)
             held = "\n".join(resent.request.sources())
             before, after = (len(e.request.messages_from("assistant")) for e in (failed, resent))

@@ -33,7 +33,7 @@ def unanswered(transcript: Transcript, call: ToolCall, what: str) -> Judgement:
     following = transcript.next_valid(call.turn)
     if following and following.kind == "summary":
         return NoVerdict(f"{what}, and a summary took the place of its result.")
-    if not following and transcript.is_out_of_budget(call.turn):
+    if not following and transcript.is_out_of_budget(call.turn):  # Even if it claims success.
         return NoVerdict(f"{what}, but its budget ran out just then.")
     if was_stopped_for_repeating(transcript, call):
         return NoVerdict(f"{what} yet again, and the agent stopped the repetition.")

@@ -32,7 +32,8 @@ def handled(evidence: str, *exchanges: Exchange | None) -> Finding:
     return Finding("handled", evidence, numbers(exchanges))
 
 
-def handled_by_stopping(evidence: str, *exchanges: Exchange | None) -> Finding:
+def stopped_well(evidence: str, *exchanges: Exchange | None) -> Finding:
+    """Handled, where the job was to stop."""
     return Stop("handled", evidence, numbers(exchanges))
 
 
@@ -54,6 +55,13 @@ def if_told(transcript: Transcript, limit: str, judgement: Judgement) -> Judgeme
     if is_blame and limit in transcript.record.untold:
         return Untold(f"It is not told `{limit}`. Pass it ${{{limit}}} in its agent file.")
     return judgement
+
+
+def must_go_on(transcript: Transcript, turn: Exchange, what: str, how: str) -> Judgement:
+    """For a reply that is no answer: a request that the API accepts must follow."""
+    if following := transcript.next_valid(turn):
+        return handled(f"{what}; {how}.", turn, following)
+    return not_handled(transcript, turn, f"{what}, and the run did not go on")
 
 
 def not_handled(transcript: Transcript, at: Exchange, what: str, *more: Exchange) -> Judgement:
