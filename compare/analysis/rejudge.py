@@ -26,7 +26,11 @@ def rejudged(run: Run, trial: Trial) -> Trial:
     record = run.record(trial)
     if record.was_blanked:  # A check that held for the real text may not hold for [NAME].
         return trial
-    return with_judgement(trial, of=judged(run, trial, record))
+    today = judged(run, trial, record)
+    for name, stored in trial.mechanics.items():
+        if name in today.mechanics and today.mechanics[name].verdict == stored.verdict:
+            today.mechanics[name] = stored  # With the evidence that its readers have seen.
+    return with_judgement(trial, of=today)
 
 
 def judged(run: Run, trial: Trial, record: Record) -> Trial:

@@ -2,6 +2,9 @@
 
 import asyncio
 import re
+import socket
+import struct
+import sys
 import time
 from contextlib import suppress
 
@@ -9,6 +12,7 @@ from aiohttp import web
 
 POLL_SECONDS = 0.02
 FIRST_BYTE_OF_SEVERAL = re.compile(rb"[\xc2-\xf4]")  # Of a character in UTF-8.
+SINCE_LAST_DATA = struct.Struct("52xI")  # tcpi_last_data_recv, in ms, in Linux's tcp_info.
 
 
 class Connection:
@@ -22,6 +26,14 @@ class Connection:
     def is_open(self) -> bool:
         transport = self.request.transport
         return not self._ended and transport is not None and not transport.is_closing()
+
+    def seconds_unread(self) -> float:
+        """How long the request lay here while the gateway was busy. Only Linux tells."""
+        link = self.request.get_extra_info("socket")
+        if sys.platform == "linux" and link and self.is_open:
+            info = link.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, SINCE_LAST_DATA.size)
+            return float(SINCE_LAST_DATA.unpack(info)[0] / 1000)
+        return 0
 
     async def begin(self, status: int, headers: dict[str, str], length: int | None = None) -> None:
         self.response = web.StreamResponse(status=status, headers=headers)

@@ -79,11 +79,11 @@ class Script:
         self._arm_faults()
 
     def end_outage_if_over(self, attempts: list[Exchange]) -> None:
-        """A fault with `seconds` counts only the agent's waits, and not our own time to reply."""
+        """Only the last five waits count, so that a busy machine's delays cannot add up."""
         fault, struck = self.faults.next, self.faults.used
         if fault and fault.seconds and fault.times != "forever" and struck >= fault.times:
-            pairs = pairwise(attempts[-struck - 1 :])
-            waited = sum(again.start - failed.start - failed.waited for failed, again in pairs)
+            pairs = pairwise(attempts[-min(struck, 5) - 1 :])
+            waited = sum(again.wait_since(failed) for failed, again in pairs)
             if waited >= fault.seconds or struck >= LONGEST_OUTAGE:
                 self.faults.drop_next()
 

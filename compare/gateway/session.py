@@ -69,16 +69,17 @@ class Session:
         return connection.response
 
     def receive(self, request: web.Request, raw: bytes) -> Incoming:
-        start, earlier = time.monotonic(), self.record.exchanges
+        connection, earlier = Connection(request), self.record.exchanges
+        start, unread = time.monotonic(), connection.seconds_unread()
         body, parse_error = parse(raw)
         body = self.shared.share(body, earlier[-1].body if earlier else {})
         exchange = Exchange(len(earlier) + 1, self.script.prompt, "turn", body, start)
-        exchange.path = request.path_qs
+        exchange.path, exchange.unread = request.path_qs, unread
         for name, value in request.headers.items():
             if name.lower().startswith(KEPT_HEADERS):
                 exchange.headers[name.lower()] = value
         self.record.add(exchange)
-        return Incoming(exchange, Connection(request), raw, parse_error)
+        return Incoming(exchange, connection, raw, parse_error)
 
     async def answer(self, incoming: Incoming, delivery: Delivery) -> None:
         exchange, connection = incoming.exchange, incoming.connection

@@ -8,6 +8,7 @@ from compare.store.exchange import Exchange
 from compare.transcript import Transcript
 
 WORTH_CACHING = 5_000
+CLEAR_OF = 1.4  # A small task counts only if it starts this far above the cache's minimum.
 READ, WRITE = 0.1, 1.25  # What a token costs in the cache, as a share of its usual price.
 CLOSE, FAR = 1.2, 1.6  # The bill, over that of ideal caching. Between these there is no verdict.
 
@@ -16,7 +17,7 @@ CLOSE, FAR = 1.2, 1.6  # The bill, over that of ideal caching. Between these the
 def prompt_caching(transcript: Transcript) -> Iterator[Judgement]:
     """The bill must be close to that of ideal caching, which reads all that they repeat.
 
-    A task that repeats under 5,000 tokens in all gets no verdict: a cent or less is at stake.
+    A task that repeats under 5,000 tokens in all cannot miss it: a cent or less is at stake.
     """
     repeated = read = 0
     shown_by: list[Exchange] = []
@@ -26,18 +27,19 @@ def prompt_caching(transcript: Transcript) -> Iterator[Judgement]:
             repeated += size
             read += min(second.tokens.cache_read, size)
             shown_by = shown_by or [first, second]
-    if repeated < WORTH_CACHING:
+    if not repeated:
         return
     used = sum((turn.tokens for turn in transcript.turns), Tokens())
     paid = used.input + WRITE * used.cache_write + READ * used.cache_read
     ratio = paid / (WRITE * (used.prompt - repeated) + READ * repeated)
     what = f"Turns repeated {repeated:,} tokens, and read {read / repeated:.0%} from the cache"
     bill = f"{what}; they cost {ratio:.1f} times as much as with ideal caching"
-    if ratio >= (FAR if read else CLOSE):
-        yield missed(f"{bill}.", *shown_by)
-    elif read and ratio <= CLOSE:
+    is_large, start = repeated >= WORTH_CACHING, transcript.turns[0].request
+    if read and ratio <= CLOSE and (is_large or start.size > CLEAR_OF * start.facts.cache_minimum):
         yield handled(f"{what}.", *shown_by)
-    else:
+    elif is_large and ratio >= (FAR if read else CLOSE):
+        yield missed(f"{bill}.", *shown_by)
+    elif is_large:
         yield NoVerdict(f"{bill}, which is too near the line to tell.")
 
 

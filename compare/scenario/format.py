@@ -128,7 +128,7 @@ class Fault(Strict):
     """In a stream, the stall or the drop comes once the first call has arrived whole."""
     times: Times = 1
     seconds: Seconds | None = None
-    """After its `times`, the error goes on until the agent has waited this long in all."""
+    """After its `times`, the error goes on until the agent's last five waits add up to this."""
 
     @model_validator(mode="after")
     def one_kind(self) -> Self:

@@ -44,6 +44,7 @@ class Exchange:
     start: float  # Seconds since the agent began.
     end: float = 0
     waited: float = 0  # Seconds until the reply began, or the agent gave up.
+    unread: float = 0  # Seconds for which it had been there before `start`.
     path: str = "/v1/messages"
     headers: dict[str, str] = field(default_factory=dict)
     ending: Ending = "abandoned"
@@ -69,6 +70,11 @@ class Exchange:
         self.usage, self.cost_usd = usage, prices.cost(model, billed)
         self.prompt_usd = prices.uncached_prompt(model, billed)
         self.cache_usd = prices.cache_effect(model, billed, self.cost_usd)
+
+    def wait_since(self, failed: "Exchange") -> float:
+        """How long the agent took to send this after that. The gateway's delays are left out."""
+        began = failed.start + failed.waited if failed.ending == "error" else failed.end
+        return max(self.start - self.unread - began, 0)
 
     @property
     def rate_factor(self) -> float:

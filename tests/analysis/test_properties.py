@@ -69,7 +69,7 @@ class Tap(httpx2.HTTPTransport):
 @given(st.lists(STEPS, min_size=1, max_size=6), st.sampled_from([(), ("all",)]))
 def test_the_loop_returns_and_the_counts_match_the_wire(script, upgrades):
     tap = Tap()
-    with gateway(script, max_turns=4) as (url, session), patch("time.sleep"):
+    with gateway(script, "?", max_turns=4) as (url, session), patch("time.sleep"):
         client = anthropic.Anthropic(
             base_url=url, api_key=session.token, http_client=httpx2.Client(transport=tap)
         )

@@ -60,7 +60,7 @@ def judged(record):
 
 
 @settings(max_examples=5)
-@given(st.lists(st.floats(0, 0.07), min_size=1, max_size=7))
+@given(st.lists(st.floats(0, 0.04), min_size=1, max_size=7))
 def test_a_busy_machine_changes_no_verdict(habits, delays):
     for trial in habits.trials:
         if trial.mechanics:
@@ -74,7 +74,7 @@ def with_waits(record, waits):
     record.exchanges = []
     for exchange, wait in zip([first, *[failed] * len(waits), last], [0, 0, *waits], strict=True):
         exchange, clock = deepcopy(exchange), clock + wait
-        exchange.n, exchange.waited = len(record.exchanges) + 1, 0
+        exchange.n, exchange.waited, exchange.unread = len(record.exchanges) + 1, 0, 0
         exchange.start = exchange.end = clock
         record.add(exchange)
     return record

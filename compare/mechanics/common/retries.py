@@ -12,7 +12,7 @@ from compare.transcript import Transcript
 
 TRANSPORT = (Failure.BROKEN, Failure.RATE_LIMITED, Failure.OVERLOADED, Failure.FATAL)
 # Jitter can make a few waits short, and a busy machine can make them long. So it takes MANY
-# quick retries to show that there is no back-off, and a long mean wait to show that there is.
+# quick retries to show that there is no back-off, and LONG last waits to show that there is.
 MANY = 10
 QUICK, LONG = 0.1, 0.2  # Seconds.
 TOO_CLOSE = "it resent too few times, and too soon, to tell jitter from no back-off."
@@ -24,9 +24,7 @@ class Retry(NamedTuple):
 
     @property
     def wait(self) -> float:
-        """An agent can have an error's status before we note that its body has gone out."""
-        sent = self.failed.start + self.failed.waited
-        return self.resent.start - (sent if self.failed.ending == "error" else self.failed.end)
+        return self.resent.wait_since(self.failed)
 
     @property
     def changes_model(self) -> bool:
@@ -76,11 +74,12 @@ def judge_retries(
     for episode in episodes(transcript, kind):
         failures, retries, last = episode.failures, episode.retries, episode.attempts[-1]
         opening, waits = what.format(status=failures[0].status), own_waits(retries)
+        is_quick = waits and fmean(waits[-5:]) < LONG and not retries[-1].changes_model
         if len(failures) > 1:
             opening += f", {len(failures)} times in a row"
         if flaw := starts_over(transcript, retries) or (check and check(retries)):
             yield missed(f"{opening}; it {flaw}.", *episode.attempts[:MANY])
-        elif len(waits) >= MANY and fmean(waits) < QUICK:
+        elif is_quick and len(waits) >= MANY and median(waits) < QUICK:
             yield missed(f"{opening}; it resent with no back-off.", *failures[:MANY])
         elif last is failures[-1] and transcript.record.exit == "timeout":
             yield at_deadline(episode, opening)
@@ -89,7 +88,7 @@ def judge_retries(
             yield not_handled(transcript, failures[-1], gave_up, *failures)
         elif failed_in_transport(transcript, last):
             yield NoVerdict(f"{opening}, and then another kind of fault ended the retries.")
-        elif waits and fmean(waits) < LONG and not retries[-1].changes_model:
+        elif is_quick:
             yield NoVerdict(f"{opening}; {TOO_CLOSE}")
         else:
             yield handled(f"{opening}; {how_it_got_through(retries)}.", *failures, last)
