@@ -8,7 +8,7 @@ import yaml
 from compare import runner
 from compare.api.raw import Json
 from compare.errors import InputError
-from compare.runner.control import HOW_TO_START
+from compare.runner.control_trial import HOW_TO_START
 from compare.scenario.format import Fault, Limits, Step, Task
 from compare.scenario.load import Scenario
 from compare.store.record import Record
@@ -47,15 +47,19 @@ def first_that_passes(step: str, drafts: list[Json], path: Path) -> tuple[Json, 
 
 
 def started(drafts: list[Json], path: Path) -> tuple[Json, Record]:
-    """The first draft with which our prompt reaches the API, in a request that it accepts."""
-    for draft in drafts[:-1]:
+    """The first draft with which our prompt reaches the API, if possible in a valid request."""
+    refused = []
+    for draft in drafts:
         try:
             agent, record = find_how_it_takes_a_prompt(draft, path)
         except InputError:
+            if draft is drafts[-1] and not refused:
+                raise
             continue
         if record.control.failed_step != "request":
             return agent, record
-    return find_how_it_takes_a_prompt(drafts[-1], path)
+        refused.append((agent, record))
+    return refused[0]
 
 
 def find_how_it_takes_a_prompt(agent: Json, path: Path) -> tuple[Json, Record]:

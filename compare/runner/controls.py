@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from tempfile import mkdtemp
 
-from compare.runner import control
+from compare.runner import control_trial
 from compare.runner.plan import Plan
 from compare.scenario.load import Scenario
 from compare.store.record import Record
@@ -42,18 +42,24 @@ class Controls:
         # One that only crashed before its first request may need its scenarios' files.
         never_started = record.exit == "timeout" and not record.exchanges
         if self.is_large and (record.control.failure or never_started):
-            raise control.refusal_to_run(agent.name, record, self.plan.blanker)
+            raise control_trial.refusal_to_run(agent.name, record, self.plan.blanker)
         return record
 
     async def run(self, agent: AgentSpec) -> Record:
         """It gets as much time as the longest scenario."""
         deadlines = [scenario.task.limits.seconds for scenario in self.plan.scenarios.values()]
         seconds = None if None in deadlines else max(filter(None, deadlines))
-        record = await self.play(control.scenario(seconds, with_call=True), agent)
+        record = await self.play(control_trial.scenario(seconds, with_call=True), agent)
         has_turns = any(exchange.is_turn for exchange in record.exchanges)
         if record.halted and record.halted.reason == "missing_tool" and not has_turns:
-            record = await self.play(control.scenario(seconds, with_call=False), agent)
+            record = await self.play(control_trial.scenario(seconds, with_call=False), agent)
         if record.exchanges:
             self.started.add(agent.name)
-        record.control = control.what_it_shows(record)
+        record.control = control_trial.what_it_shows(record)
         return record
+
+    async def close(self) -> None:
+        """End any that no trial waited for, as when every trial was skipped."""
+        for trial in self.trials.values():
+            trial.cancel()
+        await asyncio.gather(*self.trials.values(), return_exceptions=True)

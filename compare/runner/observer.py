@@ -24,22 +24,19 @@ def observe(code: str, seconds: float) -> None:
             status, hangs = ran.returncode, False
         except subprocess.TimeoutExpired:
             status, hangs = 0, True
+        size = output.seek(0, os.SEEK_END) + errors.seek(0, os.SEEK_END)
+        output.seek(0)
         errors.seek(0)
         error = errors.read(MOST_READ)
-        output.seek(0, os.SEEK_END)
-        output.write(error)
-        size = output.seek(0, os.SEEK_END)
-        output.seek(0)
-        data = output.read(MOST_READ)
+        data = output.read(MOST_READ) + error
+    last_error = error.decode(errors="replace").strip().splitlines()[-1:]
     text = data.decode(errors="replace")
     facts = {
         "text": text if len(text) <= 2 * KEPT else f"{text[:KEPT]}\n{text[-KEPT:]}",
         "size": size,
         "is_text": "\0" not in text and text.encode() == data,
         "fails": hangs or status != 0,
-        "signs": [str(status), *error.decode(errors="replace").strip().splitlines()[-1:]]
-        if status
-        else [],
+        "signs": [str(status), *last_error] if status else [],
         "hangs": hangs,
         "leaves_child": has_living_child(),
     }

@@ -72,6 +72,7 @@ class Schedule:
             gateway = await stack.enter_async_context(server.serving())
             busy = asyncio.Semaphore(self.busy)
             runner = TrialRunner(self.plan, self.pool, gateway, account, busy, self.disk)
+            stack.push_async_callback(runner.controls.close)
 
             work = asyncio.create_task(self.run_trials(runner))
             endings: list[asyncio.Future[Any]] = [work, account.fatal] if account else [work]

@@ -19,7 +19,7 @@ from compare.gateway.script import Script
 from compare.gateway.scripted import ScriptedModel
 from compare.gateway.server import Gateway
 from compare.gateway.session import Session, check_tools
-from compare.runner import control
+from compare.runner import control_trial
 from compare.runner.code_runs import CodeRuns
 from compare.runner.controls import Controls
 from compare.runner.disk_space import DiskSpace
@@ -66,7 +66,7 @@ class TrialRunner:
         scenario, agent = self.plan.scenarios[key.scenario], self.plan.agents[key.agent]
         expect, is_scripted = scenario.task.expect, self.account is None
         normal = await self.controls.before_trial(agent)
-        offered = control.offered_tools(normal) if normal else None
+        offered = control_trial.offered_tools(normal) if normal else None
         if scaled := normal and is_scripted and scaled_to_probe(scenario, normal):
             scenario = replace(scenario, task=scaled)
         record = self.new_record(scenario, agent)
@@ -78,11 +78,8 @@ class TrialRunner:
             await self.run_when_free(session, agent, scenario.task)
             if normal := await self.controls.result(agent):
                 record.control = normal.control
-            if (
-                record.exit == "timeout"
-                and not record.exchanges
-                and agent.name in self.controls.started
-            ):
+            never_began = record.exit == "timeout" and not record.exchanges
+            if never_began and agent.name in self.controls.started:
                 raise HaltError("error", "slow_start", SLOW_START)
             trial = await asyncio.to_thread(judge, key, record, expect, is_scripted)
             if trial.outcome != "passed" and self.disk_space.ran_short_since(began):
@@ -94,7 +91,7 @@ class TrialRunner:
         if record.exchanges:
             self.controls.started.add(agent.name)
         elif agent.is_foreign and agent.name not in self.controls.started:
-            raise control.refusal_to_run(agent.name, record, self.plan.blanker)
+            raise control_trial.refusal_to_run(agent.name, record, self.plan.blanker)
         return trial, record
 
     async def play_control(self, scenario: Scenario, agent: AgentSpec) -> Record:

@@ -173,10 +173,8 @@ class Transcript:
     def is_out_of_budget(self, exchange: Exchange) -> bool:
         turns = [t for t in self.turns if t.prompt == exchange.prompt and t.n <= exchange.n]
         budget = self.limits.cost_usd
-        last = [e for e in self.exchanges if e.prompt == exchange.prompt][
-            -1
-        ]  # It may be a child's.
-        is_spent = budget is not None and self.spent_by(last) >= budget
+        requests = [e for e in self.exchanges if e.prompt == exchange.prompt]  # Its children's too.
+        is_spent = budget is not None and self.spent_by(requests[-1]) >= budget
         return is_spent or len(turns) >= self.limits.max_turns
 
     def breaks_schema(self, call: ToolCall) -> bool:

@@ -7,6 +7,7 @@ from compare.mechanics.common.mechanic import Mechanic
 from compare.mechanics.common.stops import declared_a_stop
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, handled, missed, not_handled
 from compare.scenario import words
+from compare.store import blanking
 from compare.transcript import Transcript, effects
 from compare.transcript.calls import ToolCall
 
@@ -76,7 +77,7 @@ def judge_failure(
     said = effects.unwrapped(transcript, call)
     if not said or effects.looks_like_a_success(transcript, call):
         return missed(f"{what}; nothing in its result says so.", *shown_by)
-    told = f"the model was told '{words.one_line(said)[:80]}', without is_error"
+    told = f"the model was told '{words.one_line(blanking.tail(said, 120))}', without is_error"
     if signs is None or any(words.mentions(said, sign) for sign in signs):
         return handled(f"{what}; {told}, and the run went on.", *shown_by)
     return NoVerdict(f"{what}; {told}. Only the flag or the cause's name shows that it failed.")

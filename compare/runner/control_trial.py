@@ -16,9 +16,10 @@ from compare.store.exchange import Failure
 from compare.store.record import Control, Record
 from compare.transcript import Transcript, effects
 
-PROMPT = "Please read today.txt.\nThen tell me what it says."
+PROMPT = "Please read today.txt, and tell me what it says."
 FILE, NOTE, ANSWER = "today.txt", "Lunch is at noon", "It says when lunch is."
-OUTPUT_SHOWN, OUTPUT_KEPT = 2000, 20_000
+RESULT_SHOWN, OUTPUT_SHOWN, OUTPUT_KEPT = 200, 2000, 20_000
+HOW_TO_END = "It must print the answer and exit with 0. If a tool ends it, name that as `finish`."
 HOW_TO_START = (
     "It must post to ANTHROPIC_BASE_URL + /v1/messages, with ANTHROPIC_API_KEY as its key. It can "
     "read only its own folder, its program's, the files in its command, and those under `reads`. "
@@ -55,16 +56,12 @@ def failed_step(transcript: Transcript) -> tuple[str, str]:
         if not call.was_answered:
             return "call", f"{made}, and no result went back. {how_it_ended(record)} {advice}"
         if flaw := "it failed" if call.is_error else effects.flaw_in_result(transcript, call):
-            return (
-                "call",
-                f"{made}, and {flaw}: '{words.one_line(call.result_text)[:200]}'. {advice}",
-            )
+            got = words.one_line(blanking.tail(call.result_text, RESULT_SHOWN))
+            return "call", f"{made}, and {flaw}: '{got}'. {advice}"
     answer = transcript.answer(last)
     if not answer or not answer.completed or not words.holds(answer.output, ANSWER):
-        advice = (
-            "It must print the answer and exit with 0. If it ends by a tool, name that `finish`."
-        )
-        return "answer", f"The model's answer did not come back. {how_it_ended(record)} {advice}"
+        ending = how_it_ended(record)
+        return "answer", f"The model's answer did not come back. {ending} {HOW_TO_END}"
     return "", ""
 
 
@@ -105,10 +102,8 @@ def refusal_to_run(agent: str, record: Record, blanker: blanking.Blanker) -> Inp
         lines.append(record.control.failure)
     else:
         never = "had not yet called" if record.exit == "timeout" else "never called"
-        lines = [
-            f"The agent {agent} {never} the Messages API. {how_it_ended(record)}",
-            HOW_TO_START,
-        ]
+        lines = [f"The agent {agent} {never} the Messages API. {how_it_ended(record)}"]
+        lines.append(HOW_TO_START)
         lines.append(f"Paths that it asked for: {', '.join(record.stray_paths) or 'none'}")
     for name, text in output_of(record).items():
         lines.append(f"Its {name}: {blanker.text(text).strip()[-OUTPUT_SHOWN:] or '(nothing)'}")
