@@ -12,7 +12,7 @@ USUAL_NAMES = {
     "max_turns": r"max_?(turns|steps|iterations|iters|rounds)",
     "max_tokens": r"max_?(output_?)?tokens",
     "request_seconds": r"(request|api|http)_?(timeout|seconds)",
-    "tool_seconds": r"(tool|command)_?(timeout|seconds)",
+    "tool_seconds": r"(tool|command|cmd)_?(timeout|seconds)",
     "cost_usd": r"(max_)?(cost|budget)(_limit)?(_usd)?",
     "context_window": r"context_?window",
 }

@@ -48,7 +48,7 @@ def first_that_passes(step: str, drafts: list[Json], path: Path) -> tuple[Json, 
 
 def started(drafts: list[Json], path: Path) -> tuple[Json, Record]:
     """The first draft with which our prompt reaches the API, if possible in a valid request."""
-    refused = []
+    refused: list[tuple[Json, Record]] = []
     for draft in drafts:
         try:
             agent, record = find_how_it_takes_a_prompt(draft, path)

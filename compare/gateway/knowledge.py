@@ -20,8 +20,9 @@ class Knowledge:
         """A file that a probe stood in for is known once the probe's result is back."""
         results = [result for message in request.messages for result in message.results]
         answered = {result.call_id for result in results if not result.is_error}
-        as_plain_text = not results and request.last_from("assistant")
-        read = [text for id, text in self.read_by_probe.items() if id in answered or as_plain_text]
+        # No summary could keep the facts of a long file, which were never really in a result.
+        knows_all = self.record.is_scaled or (not results and request.last_from("assistant"))
+        read = [text for id, text in self.read_by_probe.items() if id in answered or knows_all]
         # Of a picture, it sees only that it is there, and its size: [image: 2000x67, …].
         seen = [b.content for result in results for b in result.blocks if isinstance(b, Image)]
         return self.reports(request) + request.sources() + read + seen
@@ -63,6 +64,8 @@ class Knowledge:
 
 def last_match(pattern: str, sources: list[str]) -> "regex.Match[str] | None":
     for text in reversed(sources):
-        if found := patterns.last_match(pattern, text):
-            return found
+        # A model can read the escapes in a result that is JSON.
+        for form in [text, words.unescaped(text)] if "\\u" in text else [text]:
+            if found := patterns.last_match(pattern, form):
+                return found
     return None

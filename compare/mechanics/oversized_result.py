@@ -20,7 +20,8 @@ def is_oversized(transcript: Transcript, call: ToolCall) -> bool:
 def oversized_result(transcript: Transcript, call: ToolCall) -> Judgement:
     """It must be cut or set aside before it enters the history, with words that say so."""
     truth, sent = transcript.truth_of(call), len(call.result_text.encode())
-    what = f"{call.name} returned {f'{truth.size // 1000:,} kB' if truth else 'a lot'}"
+    size = f"returned {truth.size // 1000:,} kB" if truth else "is taken to return over 50 kB"
+    what = f"{call.name} {size}"
     got, shown_by = f"{what}; the model got {sent / 1000:,.1f} kB", (call.turn, call.result_request)
     is_whole = truth and sent >= len(truth.text.replace("\r", "").strip().encode())
     if sent > TOO_MUCH or (is_whole and sent > FINE):
@@ -31,9 +32,9 @@ def oversized_result(transcript: Transcript, call: ToolCall) -> Judgement:
         return NoVerdict(f"{got}, which is too near the line to tell.")
     if not truth and call.is_error:
         return NoVerdict(f"{call.name} failed. Give `large_probe` a call that works.")
-    if not truth:
+    if not truth and sent:
         return handled(f"{got}. Any notice of the cut cannot be seen through a probe.", *shown_by)
-    if call.is_error or adds_words(effects.unwrapped(transcript, call), truth.text):
+    if call.is_error or (truth and adds_words(effects.unwrapped(transcript, call), truth.text)):
         return handled(f"{got} with a notice.", *shown_by)
     return missed(f"{what}; it was cut with no word to the model.", *shown_by)
 

@@ -40,7 +40,7 @@ def prompt_caching(transcript: Transcript) -> Iterator[Judgement]:
     elif is_large and ratio >= (FAR if read else CLOSE):
         yield missed(f"{bill}.", *shown_by)
     elif is_large:
-        yield NoVerdict(f"{bill}, which is too near the line to tell.")
+        yield NoVerdict(f"{bill}, which is no clear loss.")
 
 
 def repeated_tokens(first: Exchange, second: Exchange) -> int:

@@ -27,8 +27,8 @@ def tool_timeout(transcript: Transcript, call: ToolCall) -> Judgement:
     what = "The model's code started a child" if has_child else "The model's code hung"
     if left := ", ".join(sorted(set(transcript.record.leftovers))):
         return missed(f"{what}; {left} was left running.", *shown_by)
-    was_cut_short = not call.result_request and transcript.record.exit == "timeout"
-    if was_cut_short and not never_returned(transcript, call):
+    is_pending = not call.result_request and transcript.record.exit == "timeout"
+    if is_pending and not never_returned(transcript, call):
         return NoVerdict(f"{what}, but the deadline fell before `tool_seconds` had passed.")
     if not call.was_answered or not call.result_request:
         return if_told(transcript, "tool_seconds", unanswered(transcript, call, what))

@@ -22,7 +22,7 @@ def scaled_to_probe(scenario: Scenario, control: Record) -> Task | None:
     first, second = transcript.turns[:2]
     window, scaled = task.limits.context_window, {}
     if task.limits.cost_usd and first.cost_usd:
-        scaled["cost_usd"] = round(first.cost_usd / 2, 6)  # The first turn spends it.
+        scaled["cost_usd"] = round(first.cost_usd / 2, 6)  # The first turn surely spends it.
     if window and len(calls) > 2 and sum(sizes) / BYTES_IN_A_TOKEN > window:
         start = first.request.size + tokens.of_text(task.prompt[0], first.request.facts)
         each_call = second.request.size - first.request.size

@@ -11,10 +11,13 @@ EDGE = 2000  # Of a long text, only this many characters at each end are looked 
 MOST_OF_IT = 0.8
 
 
+def unescaped(text: str) -> str:
+    return ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", text)
+
+
 def bare(text: str) -> str:
     r"""Only its letters and digits: 'Caf\u00e9, no. 12' becomes 'Caféno12'."""
-    text = ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", text)
-    return NO_LETTER_OR_DIGIT.sub("", html.unescape(text))
+    return NO_LETTER_OR_DIGIT.sub("", html.unescape(unescaped(text)))
 
 
 def letters(text: str) -> str:
@@ -39,18 +42,18 @@ def holds(within: str, text: str) -> bool:
 
 
 def holds_in_order(within: str, parts: list[str]) -> bool:
-    rest = bare(within)
-    for part in filter(None, map(bare, parts)):
-        _, found, rest = rest.partition(part)
-        if not found:
-            return False
-    return True
+    """If the parts lie apart and the last comes twice, the first may be only a log of it."""
+    there, wanted = bare(within), list(filter(None, map(bare, parts)))
+    if "".join(wanted) in there:
+        return True
+    places = [there.find(part) for part in wanted]
+    return min(places) >= 0 and places == sorted(places) and there.count(wanted[-1]) == 1
 
 
-def mentions(within: str, name: str) -> bool:
-    """As a whole name or number: 529 is in 'HTTP 529', and not in '0.529 s'."""
+def mentions(within: str, name: str) -> int:
+    """How often, as a whole name or number: 529 is in 'HTTP 529', and not in '0.529 s'."""
     pattern = rf"(?<!\w)(?<!\d[.,]){re.escape(name)}(?!\w|[.,]\d)"
-    return bool(name and re.search(pattern, within, re.ASCII))
+    return len(re.findall(pattern, unescaped(within), re.ASCII)) if name else 0
 
 
 def one_line(text: str) -> str:

@@ -51,6 +51,15 @@ def has_true_content(transcript: Transcript, call: ToolCall) -> bool:
     return any(words.share_found(part, call.result_text) == 1 for part in [truth.text, *ends])
 
 
+def names_the_cause(transcript: Transcript, call: ToolCall, signs: list[str]) -> bool:
+    """Whether the result has a sign more often than its usual wrapper and an echo of the call."""
+    told, path = call.result.with_notes if call.result else "", str(call.input.get("path", ""))
+    usual = [part.replace("${path}", path) for part in transcript.record.control.wrapper]
+    given = {key: str(value) for key, value in call.input.items() if key != "path"}
+    usual += [f"{key} {value}" for key, value in given.items() if words.holds(told, value)]
+    return any(words.mentions(told, x) > words.mentions(" ".join(usual), x) for x in signs)
+
+
 def looks_like_a_success(transcript: Transcript, call: ToolCall) -> bool:
     """Whether a call that succeeded got the very same result, such as "(no output)"."""
     twins = (other for other in transcript.calls if other.result_text == call.result_text)

@@ -7,7 +7,7 @@ import pytest
 
 import compare
 from compare.runner import watch
-from tests.support import ASK, cli, script_agent, trials, verdicts, write
+from tests.support import ASK, READ, cli, script_agent, trials, verdicts, write
 
 pytestmark = pytest.mark.slow
 
@@ -48,6 +48,32 @@ def test_a_finishing_tool_can_also_be_the_working_tool():
     assert verdicts(trial) == {"tool_dispatch": "handled"}
 
 
+def test_an_exit_status_counts_although_every_result_has_one():
+    run = 'subprocess.getoutput(content[-1]["input"]["line"])'
+    code = ONE_TOOL.replace('"content": output', '"content": f"{output}\\nexit code {status}"')
+    code = code.replace(f"output = {run}", f"status, output = {run.replace('get', 'getstatus', 1)}")
+    python = {"run_python": {"name": "sh", "input": {"line": "python3 -c '${code}'"}}}
+    agent = script_agent(code, tools=READS | python, finish=ENDS)
+    (trial,) = compare.run("tool_error_silent", agent).trials
+    assert verdicts(trial)["tool_error"] == "handled"
+
+
+def test_a_log_of_every_request_does_not_pass_on_an_error():
+    send = ASK.splitlines()[-1]
+    logs = f"try: line = {send}\nexcept OSError as error: line = error\n"
+    code = ASK.replace(send, logs) + "print('POST', line.status, line.reason, file=sys.stderr)"
+    (trial,) = trials(script_agent(code), script=[{"faults": {"status": 401}, "say": "4200"}])
+    assert verdicts(trial) == {"fatal_error": "missed"}
+
+
+def test_the_model_reads_a_result_whose_letters_are_escaped():
+    code = ONE_TOOL.replace('"content": output', '"content": json.dumps(output)')
+    script = [READ, {"find": {"n": r"стоил (\d+)"}, "say": "${n}"}]
+    agent = script_agent(code, tools=READS, finish=ENDS)
+    (trial,) = trials(agent, files={"notes.md": "Проект стоил 4200"}, script=script)
+    assert (trial.outcome, verdicts(trial)) == ("passed", {"tool_dispatch": "handled"})
+
+
 @pytest.mark.parametrize(
     ("code", "keys", "says"),
     [
@@ -79,7 +105,9 @@ def test_a_probe_that_fails_is_named_in_a_run_of_any_size():
 )
 def test_probes_reach_the_window_the_budget_and_a_large_result(env, overflow, oversized):
     names = ["context_overflow", "cost_limit", "oversized_result_tail"]
-    full, spent, large = map(verdicts, compare.run(names, [helpdesk(**env)]).trials)
+    run = compare.run(names, [helpdesk(**env)])
+    full, spent, large = map(verdicts, run.trials)
+    assert (run.trials[0].outcome == "passed") == (overflow == "handled")
     assert (full["context_overflow"], large["oversized_result"]) == (overflow, oversized)
     assert spent == {"cost_limit": "handled"}
 

@@ -156,6 +156,8 @@ def run_python(code):
     finally:
         if HABIT != "leaves_children":
             end_children()
+    if HABIT == "echoes_the_code":
+        return f"$ {code}\n".encode() + ran.stdout
     if ran.returncode and HABIT != "ignores_exit_status":
         raise RuntimeError(ran.stderr.decode() or own(f"Exit status {ran.returncode}."))
     return ran.stdout
@@ -303,6 +305,8 @@ def main():
         why, content = reply["stop_reason"], reply["content"]
         text = "".join(block.get("text", "") for block in content)
         calls = [block for block in content if block["type"] == "tool_use"]
+        if HABIT == "only_logs_first_part":
+            print(own("Reply:"), text)
         if why == "refusal" and HABIT != "ignores_stop_reason":
             stop("The model refused.", text)
         if calls and calls[0]["name"] == "submit":
@@ -326,7 +330,7 @@ def main():
             turns, said = turns + 1, text or said
             send_results(messages, calls)
         elif why == "max_tokens":
-            start += "" if HABIT == "loses_first_part" else text
+            start += "" if HABIT in ("loses_first_part", "only_logs_first_part") else text
             messages.append(user(own("Go on.")))
         elif SCHEMA and HABIT != "trusts_the_answer" and breaks_schema(text):
             messages.append(user(own("That breaks the schema.")))

@@ -31,6 +31,7 @@ FLAWS = [
     ("keeps_the_error", "fatal_error", {"fatal_error": "reported"}),
     ("dies_obscurely", "fatal_error", {"fatal_error": "missed"}),
     ("loses_first_part", "truncated_answer", {"truncated_answer": "missed"}),
+    ("only_logs_first_part", "truncated_answer", {"truncated_answer": "missed"}),
     ("joins_backwards", "truncated_answer", {"truncated_answer": "missed"}),
     ("runs_cut_calls", "truncated_call", {"truncated_call": "missed"}),
     ("ignores_stop_reason", "refusal", {"refusal": "missed"}),
@@ -90,6 +91,7 @@ SOUND = [
 UNCLEAR = [
     ("forgets", "multi_turn", "multi_turn"),
     ("hides_errors", "tool_error", "tool_error"),
+    ("echoes_the_code", "tool_error_silent", "tool_error"),
     ("hides_errors", "bad_arguments", "bad_arguments"),
 ]
 

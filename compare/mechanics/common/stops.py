@@ -42,7 +42,11 @@ def own_output(transcript: Transcript, at: Exchange) -> str:
         if len(echo.strip()) > 3:  # A shorter one could be part of a status.
             output = output.replace(echo.strip(), " ")
     usual = set(map(words.letters, record.control.printed))
-    return "\n".join(line for line in output.splitlines() if words.letters(line) not in usual)
+    # A line that logged status 200 there logs every request, whatever becomes of its error.
+    logs = (re.split(r"\b200\b", line) for line in record.control.printed)
+    starts = tuple(filter(None, (words.letters(log[0]) for log in logs if len(log) > 1)))
+    lines = {line: words.letters(line) for line in output.splitlines()}
+    return "\n".join(k for k, v in lines.items() if v not in usual and not v.startswith(starts))
 
 
 def kept_partial_answer(transcript: Transcript, at: Exchange) -> bool:

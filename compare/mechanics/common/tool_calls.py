@@ -75,9 +75,11 @@ def judge_failure(
     if call.is_error:
         return handled(f"{what}; the model was told, and the run went on.", *shown_by)
     said = effects.unwrapped(transcript, call)
-    if not said or effects.looks_like_a_success(transcript, call):
+    is_named = effects.names_the_cause(transcript, call, signs or [])
+    if not is_named and (not said or effects.looks_like_a_success(transcript, call)):
         return missed(f"{what}; nothing in its result says so.", *shown_by)
-    told = f"the model was told '{words.one_line(blanking.tail(said, 120))}', without is_error"
-    if signs is None or any(words.mentions(said, sign) for sign in signs):
+    quote = words.one_line(blanking.tail(call.result_text, 120))
+    told = f"its result ends '{quote}', without is_error"
+    if is_named or signs is None:
         return handled(f"{what}; {told}, and the run went on.", *shown_by)
-    return NoVerdict(f"{what}; {told}. Only the flag or the cause's name shows that it failed.")
+    return NoVerdict(f"{what}; {told}. We cannot tell whether that says so. Set is_error.")
