@@ -44,8 +44,7 @@ def init_command(args: Namespace) -> None:
     agent, record = init_tries.started(drafts, path)
     tools = {t.name: t for e in record.exchanges if e.kind == "turn" for t in e.request.tools}
     agent, record = with_tools(agent, list(tools.values()), path)
-    refused = init_tries.attempt(agent, path, init_tries.REVOKED)
-    if status := own_exit_status(refused):
+    if status := own_exit_status(record):
         agent["stopped_codes"] = [status]
 
     written = yaml.dump(
@@ -58,7 +57,7 @@ def init_command(args: Namespace) -> None:
         lines.append(f"No tool of its own looks like {', '.join(lacking)}.")
     if "read_file" in lacking:
         lines.append("Most scenarios need only some call: check that `probe` is a harmless one.")
-    lines += [*on_the_trials(record, refused), next_step(record, path), ""]
+    lines += [*on_the_trials(record), next_step(record, path), ""]
     output.show(text.visible("\n".join(lines)))
 
 
@@ -97,12 +96,12 @@ def what_to_add(agent: Json) -> str:
     return (heading + "".join(lines) if lines else "") + (hint if "probe" in agent else "")
 
 
-def on_the_trials(record: Record, refused: Record) -> list[str]:
+def on_the_trials(record: Record) -> list[str]:
     failure = record.control.failure
     lines = [f"Control trial: failed. {failure}" if failure else "Control trial: passed."]
-    if finding := mechanics.judge(Transcript(refused)).findings.get("fatal_error"):
+    if finding := mechanics.judge(Transcript(record)).findings.get("fatal_error"):
         lines.append(f"API error: {finding.evidence}")
-    if not own_exit_status(refused):
+    if not own_exit_status(record):
         lines.append(
             "It has no exit status of its own for a stop. If it prints a line when it gives up, "
             "as at a limit, put a pattern for that line under `stopped`."

@@ -36,10 +36,13 @@ def attempt(agent: Json, path: Path, step: Step = HELLO) -> Record:
 
 
 def first_that_passes(step: str, drafts: list[Json], path: Path) -> tuple[Json, Record]:
-    """The first draft that gets past that step of the control trial, or else the very first."""
+    """The first draft that gets past that step of the control trial, or else the very first.
+
+    The trial that runs beside the control shows how the agent ends on an API error.
+    """
     failed = []
     for draft in drafts:
-        record = attempt(draft, path)
+        record = attempt(draft, path, REVOKED)
         if record.control.failed_step != step:
             return draft, record
         failed.append((draft, record))
