@@ -43,7 +43,7 @@ def own_output(transcript: Transcript, at: Exchange) -> str:
             output = output.replace(echo.strip(), " ")
     usual = set(map(words.letters, record.control.printed))
     # A line that logged status 200 there logs every request, whatever becomes of its error.
-    logs = (re.split(r"\b200\b", line) for line in record.control.printed)
+    logs = (re.split(r"(?<![\w.,])200\b", line) for line in record.control.printed)
     starts = tuple(filter(None, (words.letters(log[0]) for log in logs if len(log) > 1)))
     lines = {line: words.letters(line) for line in output.splitlines()}
     return "\n".join(k for k, v in lines.items() if v not in usual and not v.startswith(starts))
