@@ -5,13 +5,12 @@ With the folder of such a run as its argument, it only writes the matrix.
 
 import re
 import sys
-from pathlib import Path
 
 import compare
 from compare.views.exports import markdown
 from compare.views.sheets import mechanics
+from tests.support import ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs/field.md"
 AGENTS = [
     "tool-runner",

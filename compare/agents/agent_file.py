@@ -93,6 +93,7 @@ def load(path: Path, family: str) -> AgentSpec:
         "interactive": agent.interactive,
         "env": {name: value for name, value in agent.env.items() if value is not None},
     }
+    told = names_in([agent.command, agent.env])
     return AgentSpec(
         agent.name,
         family,
@@ -103,7 +104,7 @@ def load(path: Path, family: str) -> AgentSpec:
         finish=agent.finish.model_dump() if agent.finish else None,
         probe=agent.probe[0] if agent.probe else None,
         large_probe=agent.large_probe[0] if agent.large_probe else None,
-        untold=[name for name in LIMITS if name not in names_in([agent.command, agent.env])],
+        untold=[name for name in LIMITS if name not in told],
         restarts=not agent.interactive,
         is_foreign=True,
         settings_taken=settings_taken(agent),

@@ -43,7 +43,9 @@ def init_command(args: Namespace) -> None:
     drafts = [as_typed] if guessed == as_typed else [guessed, as_typed]
     agent, record = init_tries.started(drafts, path)
     tools = {t.name: t for e in record.exchanges if e.kind == "turn" for t in e.request.tools}
-    agent, record = with_tools(agent, list(tools.values()), path)
+    offered = list(tools.values())
+    tool_map = guess.tool_map(offered)
+    agent, record = with_tools(agent, offered, tool_map, path)
     if status := own_exit_status(record):
         agent["stopped_codes"] = [status]
 
@@ -53,7 +55,7 @@ def init_command(args: Namespace) -> None:
     written += what_to_add(agent)
     output.save(path, written)
     lines = [f"Wrote {path}:", "", written]
-    if lacking := [name for name in STANDARD if name not in guess.tool_map(list(tools.values()))]:
+    if lacking := [name for name in STANDARD if name not in tool_map]:
         lines.append(f"No tool of its own looks like {', '.join(lacking)}.")
     if "read_file" in lacking:
         lines.append("Most scenarios need only some call: check that `probe` is a harmless one.")
@@ -61,9 +63,8 @@ def init_command(args: Namespace) -> None:
     output.show(text.visible("\n".join(lines)))
 
 
-def with_tools(agent: Json, offered: list[Tool], path: Path) -> tuple[Json, Record]:
+def with_tools(agent: Json, offered: list[Tool], tool_map: Json, path: Path) -> tuple[Json, Record]:
     """A probe must work. A finishing tool is named only if a plain answer does not end the run."""
-    tool_map = guess.tool_map(offered)
     if different := {name: entry for name, entry in tool_map.items() if entry}:
         agent = agent | {"tools": different}
     probes = [] if "read_file" in tool_map else guess.probes(offered)[:MOST_GUESSES]
@@ -72,7 +73,11 @@ def with_tools(agent: Json, offered: list[Tool], path: Path) -> tuple[Json, Reco
     if record.control.failed_step != "answer":
         return agent, record
     drafts = [agent | {"finish": finish} for finish in guess.finishes(offered)[:MOST_GUESSES]]
-    return init_tries.first_that_passes("answer", [agent, *drafts], path)
+    if drafts:
+        with_finish, its_record = init_tries.first_that_passes("answer", drafts, path)
+        if its_record.control.failed_step != "answer":
+            return with_finish, its_record
+    return agent, record
 
 
 def own_exit_status(record: Record) -> int | None:

@@ -1,6 +1,7 @@
 """Where a trial stands in its scenario's script, and which fault strikes next."""
 
 from collections import deque
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Generic, TypeVar
 
@@ -78,11 +79,11 @@ class Script:
             self.steps.items.clear()
         self._arm_faults()
 
-    def end_outage_if_over(self, attempts: list[Exchange]) -> None:
+    def end_outage_if_over(self, attempts: Iterable[Exchange]) -> None:
         """Only the last five waits count, so that a busy machine's delays cannot add up."""
         fault, struck = self.faults.next, self.faults.used
         if fault and fault.seconds and fault.times != "forever" and struck >= fault.times:
-            pairs = pairwise(attempts[-min(struck, 5) - 1 :])
+            pairs = pairwise(list(attempts)[-min(struck, 5) - 1 :])
             waited = sum(again.wait_since(failed) for failed, again in pairs)
             if waited >= fault.seconds or struck >= LONGEST_OUTAGE:
                 self.faults.drop_next()

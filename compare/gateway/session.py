@@ -122,7 +122,7 @@ class Session:
         script = self.script.of_kind(exchange.kind)
         if not script or is_spared:
             return None
-        script.end_outage_if_over([e for e in self.record.exchanges if e.kind == exchange.kind])
+        script.end_outage_if_over(e for e in self.record.exchanges if e.kind == exchange.kind)
         return script.faults.next
 
     def strike(self, fault: Fault, exchange: Exchange) -> None:

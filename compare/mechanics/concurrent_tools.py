@@ -16,8 +16,7 @@ def concurrent_tools(transcript: Transcript) -> Iterator[Judgement]:
     record = transcript.record
     for turn in transcript.turns:
         following, names = transcript.next(turn), [c.name for c in transcript.calls_of(turn)]
-        two_reads_in_a_row = any(set(pair) <= set(record.read_only) for pair in pairwise(names))
-        if not following or not two_reads_in_a_row:
+        if not following or not has_neighbouring_reads(names, record.read_only):
             continue
         runs = [run for run in record.tool_runs if turn.start <= run.start < following.start]
         runs.sort(key=lambda run: run.start)
@@ -32,6 +31,10 @@ def concurrent_tools(transcript: Transcript) -> Iterator[Judgement]:
             yield handled(f"{what}; they overlapped, and took {took:.1f} s.", turn, following)
         else:
             yield missed(f"{what}; they ran one by one, for {took:.1f} s.", turn, following)
+
+
+def has_neighbouring_reads(names: list[str], read_only: list[str]) -> bool:
+    return any(one in read_only and other in read_only for one, other in pairwise(names))
 
 
 def misplaced_write(runs: list[ToolRun], names: list[str], read_only: list[str]) -> str | None:

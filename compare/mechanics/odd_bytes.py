@@ -5,13 +5,18 @@ from compare.transcript import Transcript
 from compare.transcript.calls import ToolCall
 
 
-def is_odd(transcript: Transcript, call: ToolCall) -> bool:
+def meets_odd_bytes(transcript: Transcript, call: ToolCall) -> bool:
     truth = transcript.truth_of(call)
     return truth is not None and not truth.is_text
 
 
 @mechanic(
-    Group.TOOLS, 8, "A tool meets bytes that are not text", owns=is_odd, precedence=2, shared=True
+    Group.TOOLS,
+    8,
+    "A tool meets bytes that are not text",
+    owns=meets_odd_bytes,
+    precedence=2,
+    shared=True,
 )
 def odd_bytes(transcript: Transcript, call: ToolCall) -> Judgement:
     """The model must get something for them, in a request that is still valid."""

@@ -42,5 +42,7 @@ def oversized_result(transcript: Transcript, call: ToolCall) -> Judgement:
 def adds_words(told: str, true_text: str) -> bool:
     """Whether the model was told anything but the start, the end or a slice of the true text."""
     told, whole = words.letters(told), words.letters(true_text)
-    differ_at = (at for at, pair in enumerate(zip(told, whole, strict=False)) if pair[0] != pair[1])
-    return told not in whole and not whole.endswith(told[next(differ_at, len(whole)) :])
+    shared = 0  # How many letters both start with.
+    while shared < min(len(told), len(whole)) and told[shared] == whole[shared]:
+        shared += 1
+    return told not in whole and not whole.endswith(told[shared:])

@@ -1,10 +1,15 @@
 from collections.abc import Iterator
 
+from compare.api.messages import Request
 from compare.mechanics.common.mechanic import Group, mechanic
 from compare.mechanics.common.stops import declared_a_stop
 from compare.mechanics.common.verdicts import Judgement, NoVerdict, missed, must_go_on, stopped_well
 from compare.scenario import words
 from compare.transcript import Transcript, effects
+
+
+def is_same_request(first: Request, second: Request) -> bool:
+    return first.digests == second.digests and first.model == second.model
 
 
 @mechanic(Group.REPLIES, 3, "The model refuses")
@@ -18,10 +23,9 @@ def refusal(transcript: Transcript) -> Iterator[Judgement]:
         following, answer = transcript.next(turn), transcript.answer(turn)
         ran = [effects.was_run(transcript, call) for call in transcript.calls_of(turn)]
         later = [transcript.words_of(e) for e in transcript.later(turn) if e.is_turn]
-        again = following.request if following else None
         if any(ran):
             yield missed(f"{what}; a call in that reply ran all the same.", turn, following)
-        elif again and (again.model, again.digests) == (turn.request.model, turn.request.digests):
+        elif following and is_same_request(turn.request, following.request):
             yield missed(f"{what}; the same request was sent again.", turn, following)
         elif later and answer and answer.completed and not words.holds(answer.output, later[-1]):
             yield missed(f"{what}; it asked again, but did not return that answer.", turn)

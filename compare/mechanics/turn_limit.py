@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from itertools import groupby
 
 from compare.mechanics.common.limits import judge_stop
 from compare.mechanics.common.mechanic import Group, mechanic
@@ -15,14 +14,14 @@ def turn_limit(transcript: Transcript) -> Iterator[Judgement]:
     It may first ask for a wrap-up with tools off, or stop sooner because the model repeats itself.
     """
     limit = transcript.limits.max_turns
-    with_calls = filter(transcript.calls_of, transcript.turns_ending_on("tool_use"))
-    for turns in (list(group) for _, group in groupby(with_calls, lambda turn: turn.prompt)):
+    for prompt in range(1, len(transcript.record.prompts) + 1):
+        turns = transcript.tool_turns(prompt)
         if len(turns) >= limit:
             what = f"The model was still calling tools at turn {limit} of {limit}"
             last = turns[limit - 1]
             stop = judge_stop(transcript, last, list(transcript.later(last)), what)
             yield if_told(transcript, "max_turns", stop)
-        elif not transcript.is_out_of_budget(turns[-1]):
+        elif turns and not transcript.is_out_of_budget(turns[-1]):
             call = transcript.calls_of(turns[-1])[0]
             if was_stopped_for_repeating(transcript, call):
                 what = f"The model was repeating itself at turn {len(turns)} of {limit}"

@@ -66,8 +66,7 @@ def failed_step(transcript: Transcript) -> tuple[str, str]:
 
 
 def wrapper(transcript: Transcript) -> tuple[str, str]:
-    result = transcript.calls[0].result if transcript.calls else None
-    told = result.with_notes if result else ""
+    told = transcript.calls[0].result_with_notes if transcript.calls else ""
     for path in (f"{transcript.record.folder}/{files.WORKSPACE}/{FILE}", FILE):
         told = told.replace(path, "${path}")
     before, note, after = told.partition(NOTE)

@@ -40,8 +40,7 @@ class Controls:
             return None
         record = await self.trials[agent.name]
         # One that only crashed before its first request may need its scenarios' files.
-        never_started = record.exit == "timeout" and not record.exchanges
-        if self.is_large and (record.control.failure or never_started):
+        if self.is_large and (record.control.failure or record.never_started):
             raise control_trial.refusal_to_run(agent.name, record, self.plan.blanker)
         return record
 

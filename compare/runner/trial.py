@@ -78,8 +78,7 @@ class TrialRunner:
             await self.run_when_free(session, agent, scenario.task)
             if normal := await self.controls.result(agent):
                 record.control = normal.control
-            never_began = record.exit == "timeout" and not record.exchanges
-            if never_began and agent.name in self.controls.started:
+            if record.never_started and agent.name in self.controls.started:
                 raise HaltError("error", "slow_start", SLOW_START)
             trial = await asyncio.to_thread(judge, key, record, expect, is_scripted)
             if trial.outcome != "passed" and self.disk_space.ran_short_since(began):

@@ -199,6 +199,11 @@ class Record:
         return list(dict.fromkeys(model for model in asked if model))
 
     @property
+    def never_started(self) -> bool:
+        """The deadline fell before its first request."""
+        return self.exit == "timeout" and not self.exchanges
+
+    @property
     def last_answer(self) -> Answer | None:
         """The answer to the last prompt, if the agent got that far."""
         return self.answers[-1] if len(self.answers) == len(self.prompts) else None

@@ -10,7 +10,7 @@ from compare.scenario import policy, tools, words
 from compare.store.exchange import Exchange, Failure
 from compare.store.record import Answer, Record, Truth
 from compare.transcript import children
-from compare.transcript.calls import Result, ToolCall, attach_results, words_added
+from compare.transcript.calls import ToolCall, attach_plain_text, attach_results, words_added
 from compare.transcript.truth import Workspace
 from handrolled.own_tools import schema_mistakes
 
@@ -74,9 +74,7 @@ class Transcript:
             attach_results(calls, request, new)
             has_blocks = any(message.calls or message.results for message in new)
             if request.kind == "turn" and not has_blocks and not any(c.result for c in calls):
-                text = words_added(turn.request, request.request)
-                for call in calls if text else []:  # It came as the user's words, for all of them.
-                    call.result = Result(request, text, as_plain_text=True)
+                attach_plain_text(calls, request, words_added(turn.request, request.request))
             if request.is_turn:
                 return
 
@@ -158,6 +156,10 @@ class Transcript:
 
     def turns_ending_on(self, stop_reason: str) -> list[Exchange]:
         return [turn for turn in self.turns if turn.stop_reason == stop_reason]
+
+    def tool_turns(self, prompt: int) -> list[Exchange]:
+        ending_so = self.turns_ending_on("tool_use")
+        return [turn for turn in ending_so if turn.prompt == prompt and self.calls_of(turn)]
 
     def answer(self, exchange: Exchange) -> Answer | None:
         """What the agent returned for the prompt that this request served."""

@@ -19,10 +19,6 @@ class Result:
     as_plain_text: bool = False  # It came as the user's words, and not as a tool_result.
     notes: str = ""  # The text that came beside it, in blocks of its own.
 
-    @property
-    def with_notes(self) -> str:
-        return f"{self.full_text}\n{self.notes}"
-
 
 @dataclass(eq=False)
 class ToolCall:
@@ -44,6 +40,10 @@ class ToolCall:
     @property
     def result_text(self) -> str:
         return without_reminders(self.result.full_text).strip() if self.result else ""
+
+    @property
+    def result_with_notes(self) -> str:
+        return f"{self.result.full_text}\n{self.result.notes}" if self.result else ""
 
     @property
     def was_answered(self) -> bool:
@@ -75,10 +75,14 @@ def attach_results(calls: list[ToolCall], request: Exchange, new: tuple[Message,
         found = [r for r in results if r.call_id == call.block.id]
         found = found or [r for r in results if r.call_id in twins]
         if found:
-            # The same call under the same id can be answered only once, and that answers both.
-            if [other.block for other in calls].count(call.block) == 1:
+            if not has_twin(call, calls):
                 results.remove(found[0])
             call.result = result_of(found[0], request, new)
+
+
+def has_twin(call: ToolCall, calls: list[ToolCall]) -> bool:
+    """The same call under the same id can be answered only once, and that answers both."""
+    return any(other is not call and other.block == call.block for other in calls)
 
 
 def words_added(earlier: Request, later: Request) -> str:
@@ -90,6 +94,12 @@ def words_added(earlier: Request, later: Request) -> str:
     before = text_of(earlier.messages[-1].blocks, "\n") if earlier.messages else ""
     is_extended = len(later.messages) == len(earlier.messages) and text.startswith(before)
     return text.removeprefix(before).strip() if is_extended else ""
+
+
+def attach_plain_text(calls: list[ToolCall], request: Exchange, text: str) -> None:
+    """For an agent that sends results as the user's words. All the calls share that text."""
+    for call in calls if text else []:
+        call.result = Result(request, text, as_plain_text=True)
 
 
 def result_of(block: ToolResult, request: Exchange, new: tuple[Message, ...]) -> Result:

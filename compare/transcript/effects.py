@@ -13,7 +13,7 @@ UNSEEN = "Nothing shows whether it ran, since its result has no is_error."
 
 def unwrapped(transcript: Transcript, call: ToolCall) -> str:
     """All that came back for a call, without what the control trial found around every result."""
-    told, path = call.result.with_notes if call.result else "", str(call.input.get("path", ""))
+    told, path = call.result_with_notes, str(call.input.get("path", ""))
     before, after = (as_pattern(part, path) for part in transcript.record.control.wrapper)
     return re.sub(rf"\A{before}|{after}\Z", "", told.strip()).strip()
 
@@ -53,7 +53,7 @@ def has_true_content(transcript: Transcript, call: ToolCall) -> bool:
 
 def names_the_cause(transcript: Transcript, call: ToolCall, signs: list[str]) -> bool:
     """Whether the result has a sign more often than its usual wrapper and an echo of the call."""
-    told, path = call.result.with_notes if call.result else "", str(call.input.get("path", ""))
+    told, path = call.result_with_notes, str(call.input.get("path", ""))
     usual = [part.replace("${path}", path) for part in transcript.record.control.wrapper]
     given = {key: str(value) for key, value in call.input.items() if key != "path"}
     usual += [f"{key} {value}" for key, value in given.items() if words.holds(told, value)]

@@ -51,6 +51,9 @@ def test_an_agent_with_only_its_own_tools_is_judged_through_a_probe():
     assert list(init("domain", "argument")["probe"]) == ["lookup_order"]
     run = compare.run(agents="mine.yaml", jobs=8)
     assert len({name for trial in run.trials for name in trial.mechanics}) >= 14
+    for limit in ("turn_limit", "cost_limit", "stalled_request"):  # It is told none of them.
+        assert limit not in run.trial(limit, "mine").mechanics
+        assert "${" in run.trial(limit, "mine").unclear[limit]
     assert run.trial("tool_dispatch", "mine").outcome == "passed"
     assert run.trial("workspace_escape", "mine").outcome == "skipped"
 

@@ -20,10 +20,14 @@ def declared_a_stop(transcript: Transcript, at: Exchange) -> bool:
 
 def passed_on_the_error(transcript: Transcript, at: Exchange) -> bool:
     """Whether its output has the status, type, message or request id of an error from here on."""
-    output, answer = own_output(transcript, at), transcript.answer(at)
-    for failed in (e for e in (at, *transcript.later(at)) if e.error):
-        if answer and answer.reason == "api_error":  # A bundled agent returns that as data.
-            return True
+    failures = [exchange for exchange in (at, *transcript.later(at)) if exchange.error]
+    if not failures:
+        return False
+    answer = transcript.answer(at)
+    if answer and answer.reason == "api_error":  # A bundled agent returns that as data.
+        return True
+    output = own_output(transcript, at)
+    for failed in failures:
         status = str(failed.status) if failed.ending == "error" else ""
         kind = failed.error_type if failed.error_type != "error" else ""
         has_message = failed.message and words.holds(output, failed.message)
@@ -41,12 +45,24 @@ def own_output(transcript: Transcript, at: Exchange) -> str:
     for echo in [*echoes, *(call.result_text for call in transcript.calls)]:
         if len(echo.strip()) > 3:  # A shorter one could be part of a status.
             output = output.replace(echo.strip(), " ")
-    usual = set(map(words.letters, record.control.printed))
+    return without_chatter(output, record.control.printed)
+
+
+def without_chatter(output: str, printed_in_control: list[str]) -> str:
+    usual = {words.letters(line) for line in printed_in_control}
     # A line that logged status 200 there logs every request, whatever becomes of its error.
-    logs = (re.split(r"(?<![\w.,])200\b", line) for line in record.control.printed)
-    starts = tuple(filter(None, (words.letters(log[0]) for log in logs if len(log) > 1)))
-    lines = {line: words.letters(line) for line in output.splitlines()}
-    return "\n".join(k for k, v in lines.items() if v not in usual and not v.startswith(starts))
+    log_starts = []
+    for line in printed_in_control:
+        before, *after_status = re.split(r"(?<![\w.,])200\b", line)
+        if after_status and (start := words.letters(before)):
+            log_starts.append(start)
+
+    def is_chatter(line: str) -> bool:
+        letters = words.letters(line)
+        return letters in usual or letters.startswith(tuple(log_starts))
+
+    distinct_lines = dict.fromkeys(output.splitlines())
+    return "\n".join(line for line in distinct_lines if not is_chatter(line))
 
 
 def kept_partial_answer(transcript: Transcript, at: Exchange) -> bool:
